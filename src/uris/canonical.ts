@@ -1,0 +1,32 @@
+const SCHEME = /^[A-Za-z][A-Za-z0-9+.-]*:/;
+const SCHEME_AND_HOST = /^[^:/?#]*:(\/\/[^/?#]*)?/;
+/** Escapes that carry meaning: `%2F` is not `/`. */
+const SYNTAX = /[%:/?#[\]@!$&'()*+,;=]/g;
+
+export function hasScheme(uri: string): boolean {
+  return SCHEME.test(uri);
+}
+
+/** One spelling for a URI that clients send with more or less of it percent-encoded. */
+export function canonical(uri: string): string {
+  if (!uri.includes('%')) return uri;
+  return uri.replace(/(?:%[0-9A-Fa-f]{2})+|%/g, (escapes) => {
+    if (escapes === '%') return '%25';
+    try {
+      return decodeURIComponent(escapes).replace(SYNTAX, (sign) => `%${sign.charCodeAt(0).toString(16)}`);
+    } catch {
+      return escapes;
+    }
+  });
+}
+
+/** Lower-cases scheme and host, as some clients do on their own, and keeps every position. */
+export function foldHost(uri: string): string {
+  return uri.replace(SCHEME_AND_HOST, (head) => head.replace(/[A-Z]+/g, (upper) => upper.toLowerCase()));
+}
+
+/** Equal for two URIs that name the same resource. */
+export function uriKey(uri: string): string {
+  const key = foldHost(canonical(uri));
+  return key.endsWith('/') ? key.slice(0, -1) : key;
+}
