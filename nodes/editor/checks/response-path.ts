@@ -1,0 +1,59 @@
+import { isArray } from '../../../src/util/values';
+import { t } from '../host/i18n';
+import { RED, type FlowNode, type Wire } from '../host/red';
+
+const SUBFLOW_INSTANCE = 'subflow:';
+
+/** Follows a message through wires, junctions, link nodes and subflows. */
+class Wiring {
+  private readonly wiresBySource = new Map<string, Wire[]>();
+
+  constructor() {
+    RED.nodes.eachLink((wire) => {
+      this.wiresBySource.set(wire.source.id, [...(this.wiresBySource.get(wire.source.id) ?? []), wire]);
+    });
+  }
+
+  /** The nodes wired to one output, or to any. */
+  targetsOf(node: FlowNode, output?: unknown): FlowNode[] {
+    const wires = this.wiresBySource.get(node.id) ?? [];
+    return wires
+      .filter(({ sourcePort }) => output === undefined || sourcePort === output)
+      .map(({ target }) => target);
+  }
+
+  reachesResponse(start: FlowNode[]): boolean {
+    const reached = new Set(start);
+    for (const node of reached) {
+      if (node.d) continue;
+      if (node.type === 'mcp-response') return true;
+      for (const next of this.successorsOf(node)) reached.add(next);
+    }
+    return false;
+  }
+
+  private successorsOf(node: FlowNode): FlowNode[] {
+    if (node.type.startsWith(SUBFLOW_INSTANCE)) {
+      const inputs = RED.nodes.subflow(node.type.slice(SUBFLOW_INSTANCE.length))?.in ?? [];
+      return inputs.flatMap((input) => this.targetsOf(input));
+    }
+    if (node.type === 'subflow' && node.direction === 'out') {
+      const instances = RED.nodes.filterNodes({ type: `${SUBFLOW_INSTANCE}${node.z}` });
+      return instances.flatMap((instance) => this.targetsOf(instance, node.i));
+    }
+    const links = ['link out', 'link call'].includes(node.type) && isArray(node.links) ? node.links : [];
+    return [...this.targetsOf(node), ...links.flatMap((id) => RED.nodes.node(String(id)) ?? [])];
+  }
+}
+
+/** Only hints, since a reply can also come by a road that the editor cannot see, such as MQTT. */
+export function responseHints(node: FlowNode, { mayBeUnwired = false } = {}): string[] {
+  const wiring = new Wiring();
+  const calls = wiring.targetsOf(node, 0);
+  const isAnswered = (mayBeUnwired && calls.length === 0) || wiring.reachesResponse(calls);
+  const isLookupAnswered = !node.lookup || wiring.reachesResponse(wiring.targetsOf(node, 1));
+  return [
+    ...(isAnswered ? [] : [t('hints.noResponse')]),
+    ...(isLookupAnswered ? [] : [t('hints.noLookupResponse')]),
+  ];
+}

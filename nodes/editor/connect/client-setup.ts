@@ -1,0 +1,60 @@
+import type { Dialog } from '../dialog/dialog';
+import { t } from '../host/i18n';
+import { isEnvReference } from '../host/settings';
+import { copyButton, hint, option, valueOf } from '../widgets/elements';
+import { isPrivateUrl, serverUrl } from './server-url';
+import { SNIPPETS, type Client, type Connection } from './snippets';
+
+/** What only the runtime knows about where a server is. */
+export interface Hosting {
+  root: string;
+  hasBasicAuth: boolean;
+  /** The full path of the deployed server, which has its environment variables filled in. */
+  deployedPath?: string;
+}
+
+const HIDDEN_TOKEN = '••••••••';
+const UNKNOWN_TOKEN = 'YOUR_TOKEN';
+
+/** Shows the server's URL, and what to paste into the chosen client, as the form stands. */
+export function prepareClientSetup(dialog: Dialog, hosting: Hosting): void {
+  const tokenBox = dialog.find('#mcp-token');
+  const clients = Object.keys(SNIPPETS).map((client) => option(client, t(`clients.${client}.name`)));
+  const clientBox = dialog.find('#mcp-client').append(clients);
+  const client = (): Client => valueOf(clientBox) as Client;
+  const isTokenKnown = (): boolean => valueOf(tokenBox) !== '' && !isEnvReference(valueOf(tokenBox));
+
+  const url = (): string => {
+    const path = dialog.value('path') || '/mcp';
+    const fullPath = (isEnvReference(path) && hosting.deployedPath) || `${hosting.root}/${path}`;
+    return serverUrl(location.origin, fullPath, dialog.value('publicUrl'));
+  };
+  const snippet = (token: string): string => {
+    const connection: Connection = {
+      name: dialog.value('name'),
+      url: url(),
+      hasBasicAuth: hosting.hasBasicAuth,
+    };
+    if (dialog.value('auth') === 'token') connection.token = isTokenKnown() ? token : UNKNOWN_TOKEN;
+    return SNIPPETS[client()](connection);
+  };
+  const hints = (): string[] => {
+    const applies = {
+      basicAuth: hosting.hasBasicAuth,
+      unknownToken: dialog.value('auth') === 'token' && !isTokenKnown(),
+      oauth: dialog.value('auth') === 'oauth',
+      notPublic: client() === 'langdock' && isPrivateUrl(url()),
+    };
+    return Object.entries(applies).flatMap(([key, isTrue]) => (isTrue ? t(`connect.hints.${key}`) : []));
+  };
+
+  const urlBox = dialog.find('#mcp-url').after(copyButton(t('connect.copyUrl'), url));
+  clientBox.after(copyButton(t('connect.copySetup'), () => snippet(valueOf(tokenBox))));
+  dialog.onChange(() => {
+    const isHidden = tokenBox.attr('type') === 'password';
+    urlBox.val(url());
+    dialog.find('#mcp-client-steps').text(t(`clients.${client()}.steps`));
+    dialog.find('#mcp-snippet').text(snippet(isHidden ? HIDDEN_TOKEN : valueOf(tokenBox)));
+    dialog.find('#mcp-connect-hints').empty().append(hints().map(hint));
+  });
+}

@@ -1,0 +1,12 @@
+/** The URL that clients use. `fullPath` starts at the origin's root, `httpNodeRoot` included. */
+export function serverUrl(editorOrigin: string, fullPath: string, publicUrl: string): string {
+  const path = `/${fullPath}`.replace(/\/+/g, '/').replace(/(.)\/$/, '$1');
+  if (!URL.canParse(publicUrl)) return editorOrigin + path;
+  const { origin, pathname } = new URL(publicUrl);
+  return pathname === '/' ? origin + path : publicUrl;
+}
+
+/** Whether a client in the cloud has no chance of reaching the URL. */
+export function isPrivateUrl(url: string): boolean {
+  return !url.startsWith('https:') || /^https:\/\/(localhost|127\.[\d.]+|\[::1\])([:/]|$)/.test(url);
+}

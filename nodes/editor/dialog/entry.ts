@@ -1,0 +1,40 @@
+/** What tools, resources and prompts have in common in the editor. */
+import { suggestName } from '../../../src/catalog/names';
+import { checkScopes, checkPositive } from '../checks/values';
+import { t } from '../host/i18n';
+import type { FlowNode } from '../host/red';
+import type { Dialog } from './dialog';
+import type { Property } from './property';
+import { preselectServer, SERVER } from './server-choice';
+
+export const ENTRY_PROPERTIES = {
+  name: { value: '' },
+  server: SERVER,
+  title: { value: '' },
+  description: { value: '' },
+  timeout: { value: '', check: checkPositive },
+  scopes: { value: '', check: checkScopes },
+} satisfies Record<string, Property>;
+
+/** The second output, on which a resource or prompt asks its flow for values. */
+export const LOOKUP = {
+  properties: { lookup: { value: false }, outputs: { value: 1 } },
+  outputLabels(this: FlowNode, index: number): string | undefined {
+    return this.lookup ? t(index === 0 ? 'common.lookup.calls' : 'common.lookup.lookups') : undefined;
+  },
+  save(dialog: Dialog): void {
+    dialog.node.outputs = dialog.draft().lookup ? 2 : 1;
+  },
+};
+
+/** Picks a server, and lets the name follow the title until someone types a name of their own. */
+export function prepareEntry(dialog: Dialog, nameProperty: string): void {
+  preselectServer(dialog);
+  // Clients know a saved name, so it never changes by itself.
+  let suggestion = '';
+  dialog.input('title').on('input', () => {
+    if (!['', suggestion].includes(dialog.value(nameProperty))) return;
+    suggestion = suggestName(dialog.value('title'));
+    dialog.setValue(nameProperty, suggestion);
+  });
+}

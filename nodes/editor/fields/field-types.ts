@@ -1,0 +1,66 @@
+import { isArray, isObject, type JsonObject } from '../../../src/util/values';
+import { hasPlainFields } from './field-model';
+
+const FILE = { type: 'object', format: 'file' };
+
+/** For each type: the schema of a new field, and the further keywords that the builder offers. */
+const TYPES = {
+  text: { blank: { type: 'string' }, keywords: ['default', 'format', 'minLength', 'maxLength'] },
+  number: { blank: { type: 'number' }, keywords: ['default', 'minimum', 'maximum'] },
+  integer: { blank: { type: 'integer' }, keywords: ['default', 'minimum', 'maximum'] },
+  boolean: { blank: { type: 'boolean' }, keywords: ['default'] },
+  choice: { blank: { type: 'string', enum: [] }, keywords: ['enum', 'default'] },
+  dateTime: { blank: { type: 'string', format: 'date-time' }, keywords: ['default'] },
+  list: { blank: { type: 'array', items: { type: 'string' } }, keywords: ['minItems', 'maxItems'] },
+  object: { blank: { type: 'object', properties: {} }, keywords: [] },
+  file: { blank: FILE, keywords: ['x-accept', 'x-maxSize'] },
+  files: { blank: { type: 'array', items: FILE }, keywords: ['minItems', 'maxItems'] },
+  /** Whatever only the JSON view can edit. */
+  custom: { blank: {}, keywords: [] },
+} as const;
+
+export type FieldType = keyof typeof TYPES;
+export type Keyword = (typeof TYPES)[FieldType]['keywords'][number];
+
+export const FLAT_TYPES: FieldType[] = ['text', 'number', 'integer', 'boolean', 'choice', 'dateTime'];
+export const DATA_TYPES: FieldType[] = [...FLAT_TYPES, 'list', 'object'];
+export const INPUT_TYPES: FieldType[] = [...DATA_TYPES, 'file', 'files'];
+
+export function typeOf(schema: JsonObject): FieldType {
+  const { type, format, items } = schema;
+  if (format === 'file') return 'file';
+  const isText = (type ?? 'string') === 'string';
+  if (isText && isArray(schema.enum) && schema.enum.every((value) => typeof value === 'string'))
+    return 'choice';
+  if (type === 'string') return format === 'date-time' ? 'dateTime' : 'text';
+  if (type === 'number' || type === 'integer' || type === 'boolean') return type;
+  if (type === 'object' && hasPlainFields(schema)) return 'object';
+  if (type === 'array' && isObject(items)) return items.format === 'file' ? 'files' : 'list';
+  return 'custom';
+}
+
+export function keywordsOf(type: FieldType): readonly Keyword[] {
+  return TYPES[type].keywords;
+}
+
+/** The keywords that make up a type, whether or not the builder has a box for them. */
+function ownKeywordsOf(type: FieldType): string[] {
+  const members = type === 'object' || type === 'file' ? ['properties', 'required'] : [];
+  return [...Object.keys(TYPES[type].blank), ...keywordsOf(type), ...members];
+}
+
+/** The keywords of a field that only the JSON view shows. */
+export function unshownKeywordsOf(schema: JsonObject): string[] {
+  const shown = ['description', ...ownKeywordsOf(typeOf(schema))];
+  return Object.keys(schema).filter((keyword) => !shown.includes(keyword));
+}
+
+/** Drops the rules that belonged to the old type alone. All else stays. */
+export function changeType(schema: JsonObject, type: FieldType): void {
+  const shared: string[] = keywordsOf(type).filter(
+    (keyword) => keyword !== 'default' && keyword !== 'format',
+  );
+  const dropped = [...ownKeywordsOf(typeOf(schema)).filter((keyword) => !shared.includes(keyword)), 'enum'];
+  for (const keyword of dropped) delete schema[keyword];
+  Object.assign(schema, structuredClone(TYPES[type].blank));
+}

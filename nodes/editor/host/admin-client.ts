@@ -1,0 +1,47 @@
+import {
+  ADMIN_ROOT,
+  type CallOverview,
+  type ServerAccess,
+  type ServerOverview,
+} from '../../../src/host/admin-api';
+import { t } from './i18n';
+import { RED } from './red';
+
+/** Tokens, call contents and Try it are for those who could also get them by deploying a flow. */
+export function mayWriteFlows(): boolean {
+  return RED.user.hasPermission('flows.write');
+}
+
+/** Uses `fetch`, since jQuery cannot stream a reply, and opens the login dialog on every 401. */
+export function adminFetch(path: string, init: RequestInit = {}): Promise<Response> {
+  const headers = new Headers(init.headers);
+  const login = RED.settings.get('auth-tokens');
+  if (login) headers.set('Authorization', `Bearer ${login.access_token}`);
+  return fetch(`${RED.settings.apiRootUrl ?? ''}${ADMIN_ROOT}/${path}`, { ...init, headers });
+}
+
+export function serverRoute(serverId: string, route: 'access' | 'calls' | 'rpc'): string {
+  return `servers/${encodeURIComponent(serverId)}/${route}`;
+}
+
+export function statusError({ status }: Response): Error {
+  return new Error(status === 401 ? t('admin.signedOut') : t('admin.failed', { status }));
+}
+
+async function getJson<Body>(path: string): Promise<Body> {
+  const response = await adminFetch(path, { headers: { Accept: 'application/json' } });
+  if (!response.ok) throw statusError(response);
+  return (await response.json()) as Body;
+}
+
+export function getServers(): Promise<ServerOverview[]> {
+  return getJson('servers');
+}
+
+export function getAccess(serverId: string): Promise<ServerAccess> {
+  return getJson(serverRoute(serverId, 'access'));
+}
+
+export function getCalls(serverId: string): Promise<CallOverview[]> {
+  return getJson(serverRoute(serverId, 'calls'));
+}

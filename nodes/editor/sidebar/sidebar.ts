@@ -1,0 +1,107 @@
+import type { CallOverview, EntryOverview, ServerOverview } from '../../../src/host/admin-api';
+import { messageOf } from '../../../src/util/text';
+import { SERVER } from '../dialog/server-choice';
+import { getServers } from '../host/admin-client';
+import { t } from '../host/i18n';
+import { RED } from '../host/red';
+import { entryOfCall } from '../try-it/requests';
+import { element, note, option, problem, textButton, valueOf } from '../widgets/elements';
+import { addTabs } from '../widgets/tabs';
+import { CallsPane } from './calls-pane';
+import { catalogView } from './catalog-pane';
+import { pollWhileVisible } from './polling';
+import { TryPane, type Prefill } from './try-pane';
+
+const TAB = 'mcp';
+const SHOW_ACTION = 'mcp:show-mcp-tab';
+
+/** The deployed servers: what each offers, a form to try it, and its latest calls. */
+class Sidebar {
+  private servers?: ServerOverview[];
+  private readonly picker = element('select').attr('aria-label', t('common.server.label'));
+  private readonly connectButton = textButton(t('tabs.connect'), () => this.openServerDialog());
+  private readonly problem = problem();
+  private readonly catalog = element('section').attr('data-tab', 'catalog');
+  private readonly tryPane = new TryPane();
+  private readonly callsPane = new CallsPane(
+    () => this.server?.id,
+    (call) => this.tryAgain(call),
+  );
+  readonly view = element('div', 'mcp-sidebar').append(
+    element('header').append(this.picker, this.connectButton),
+    this.problem,
+    this.catalog,
+    this.tryPane.view,
+    this.callsPane.view,
+  );
+  private readonly tabs = addTabs(this.view);
+
+  constructor() {
+    this.picker.on('change', () => this.showServer());
+    pollWhileVisible(this.view, () => this.refresh());
+  }
+
+  private get server(): ServerOverview | undefined {
+    return this.servers?.find(({ id }) => id === valueOf(this.picker));
+  }
+
+  private async refresh(): Promise<void> {
+    try {
+      const servers = await getServers();
+      if (JSON.stringify(servers) === JSON.stringify(this.servers)) return;
+      this.servers = servers;
+      const picked = valueOf(this.picker);
+      this.picker
+        .empty()
+        .append(servers.map(({ id, name, path }) => option(id, name ? `${name} (${path})` : path)));
+      if (servers.some(({ id }) => id === picked)) this.picker.val(picked);
+      this.showServer();
+    } catch (error) {
+      this.servers = undefined;
+      this.problem.text(messageOf(error));
+    }
+  }
+
+  private showServer(): void {
+    const { server } = this;
+    this.picker.add(this.connectButton).prop('disabled', !server);
+    this.problem.text(server?.problem ?? '');
+    this.catalog
+      .empty()
+      .append(
+        server ? catalogView(server.entries, (entry) => this.open(entry)) : note(t('sidebar.noServers')),
+      );
+    this.tryPane.update(server);
+  }
+
+  private open(entry: EntryOverview, prefill?: Prefill): void {
+    this.tryPane.show(valueOf(this.picker), entry, prefill);
+    this.tabs.show('try');
+    this.tryPane.focus();
+  }
+
+  /** Only fills in the form: a call may move a machine, so it is never repeated by a single click. */
+  private tryAgain(call: CallOverview): void {
+    const entry = entryOfCall(this.server?.entries ?? [], call);
+    if (entry) this.open(entry, { values: call.arguments, isWhole: call.argumentsAreWhole });
+    else RED.notify(t('calls.gone'), 'warning');
+  }
+
+  private openServerDialog(): void {
+    const id = valueOf(this.picker);
+    if (RED.nodes.node(id)) RED.editor.editConfig('', SERVER.type, id);
+    else RED.notify(t('sidebar.notEditable'), 'warning');
+  }
+}
+
+/** Adds the MCP tab to the editor's sidebar, and returns the function that removes it. */
+export function addSidebar(): () => void {
+  const name = t('sidebar.name');
+  const content = new Sidebar().view;
+  RED.actions.add(SHOW_ACTION, () => RED.sidebar.show(TAB));
+  RED.sidebar.addTab({ id: TAB, label: name, name, iconClass: 'fa fa-plug', action: SHOW_ACTION, content });
+  return () => {
+    RED.sidebar.removeTab(TAB);
+    RED.actions.remove(SHOW_ACTION);
+  };
+}

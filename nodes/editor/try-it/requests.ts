@@ -1,0 +1,90 @@
+/** From what a server lists to the MCP request that uses it. */
+import type { CallOverview, EntryOverview } from '../../../src/host/admin-api';
+import { isArray, isObject, type JsonObject } from '../../../src/util/values';
+import { fieldsOf } from '../fields/field-model';
+import { expandUri, variablesOf } from '../fields/uri-variables';
+import { asText } from '../host/settings';
+
+export const PROTOCOL_VERSION = '2026-07-28';
+
+export interface McpRequest {
+  method: string;
+  params: JsonObject;
+  /** The parts of `params` that the protocol repeats as HTTP headers, not yet encoded. */
+  mirrored: Record<string, string>;
+}
+
+/** What has to be filled in to use an entry, as a JSON Schema. */
+export function formSchemaOf({ kind, listing }: EntryOverview): JsonObject {
+  if (kind === 'tool') return isObject(listing.inputSchema) ? listing.inputSchema : {};
+  if (kind === 'template') {
+    const fields = variablesOf(asText(listing.uriTemplate)).map(({ name, isList }): [string, JsonObject] => [
+      name,
+      isList ? { type: 'array', items: { type: 'string' } } : { type: 'string' },
+    ]);
+    return { properties: Object.fromEntries(fields) };
+  }
+  const items = isArray(listing.arguments) ? listing.arguments.filter(isObject) : [];
+  return {
+    properties: Object.fromEntries(
+      items.map(({ name, description }) => [asText(name), { type: 'string', description }]),
+    ),
+    required: items.filter(({ required }) => required).map(({ name }) => name),
+  };
+}
+
+export function readRequest(uri: string): McpRequest {
+  return { method: 'resources/read', params: { uri }, mirrored: { 'Mcp-Name': uri } };
+}
+
+export function requestFor(entry: EntryOverview, values: JsonObject): McpRequest {
+  const { kind, listing } = entry;
+  if (kind === 'resource') return readRequest(asText(listing.uri));
+  if (kind === 'template') return readRequest(expandUri(asText(listing.uriTemplate), values));
+  const name = asText(listing.name);
+  return {
+    method: kind === 'tool' ? 'tools/call' : 'prompts/get',
+    params: { name, arguments: values },
+    mirrored: { 'Mcp-Name': name, ...Object.fromEntries(mirroredArguments(formSchemaOf(entry), values)) },
+  };
+}
+
+/** Only prompts and templates have completions. */
+export function completionRequest({ kind, listing }: EntryOverview, name: string, value: string): McpRequest {
+  const ref =
+    kind === 'prompt'
+      ? { type: 'ref/prompt', name: listing.name }
+      : { type: 'ref/resource', uri: listing.uriTemplate };
+  return { method: 'completion/complete', params: { ref, argument: { name, value } }, mirrored: {} };
+}
+
+function mirroredArguments(schema: JsonObject, values: JsonObject): [string, string][] {
+  return fieldsOf(schema).flatMap(({ name, schema: field }): [string, string][] => {
+    const value = values[name];
+    if (isObject(value)) return mirroredArguments(field, value);
+    const header = field['x-mcp-header'];
+    return typeof header === 'string' && value !== undefined ? [[`Mcp-Param-${header}`, asText(value)]] : [];
+  });
+}
+
+export function headersFor({ method, mirrored }: McpRequest): Record<string, string> {
+  const encoded = Object.entries(mirrored).map(([name, value]): [string, string] => [
+    name,
+    headerValue(value),
+  ]);
+  return { 'MCP-Protocol-Version': PROTOCOL_VERSION, 'Mcp-Method': method, ...Object.fromEntries(encoded) };
+}
+
+function headerValue(text: string): string {
+  const isPlain = /^[ -~]*$/.test(text) && text === text.trim() && !/^=\?base64\?.*\?=$/.test(text);
+  if (isPlain) return text;
+  const bytes = Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte));
+  return `=?base64?${btoa(bytes.join(''))}?=`;
+}
+
+/** The entry that a logged call went to, if the server still has it. */
+export function entryOfCall(entries: EntryOverview[], call: CallOverview): EntryOverview | undefined {
+  return entries.find(({ kind, listing }) => {
+    return (kind === 'template' ? 'resource' : kind) === call.type && listing.name === call.name;
+  });
+}

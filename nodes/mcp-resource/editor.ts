@@ -1,0 +1,105 @@
+import { uriKey } from '../../src/uris/canonical';
+import { parseTemplate } from '../../src/uris/template-parser';
+import { prepareUri, UriTemplate } from '../../src/uris/uri-template';
+import { messageOf } from '../../src/util/text';
+import { checkName, neighboursOf, otherToolNames } from '../editor/checks/names';
+import { responseHints } from '../editor/checks/response-path';
+import { checkSchema } from '../editor/checks/schemas';
+import { checkNotNegative } from '../editor/checks/values';
+import type { Dialog } from '../editor/dialog/dialog';
+import { ENTRY_PROPERTIES, LOOKUP, prepareEntry } from '../editor/dialog/entry';
+import type { NodeType } from '../editor/dialog/node-type';
+import { addVariableList } from '../editor/fields/variable-list';
+import { t } from '../editor/host/i18n';
+import type { FlowNode } from '../editor/host/red';
+import { setting } from '../editor/host/settings';
+import { element, valueOf } from '../editor/widgets/elements';
+import { expandUri, variablesOf } from '../editor/fields/uri-variables';
+
+const COMMON_TYPES =
+  `application/json text/plain text/markdown text/csv text/html application/xml application/pdf
+  image/png image/jpeg image/svg+xml application/octet-stream`.split(/\s+/);
+
+/** Equal for two URIs or templates that answer the same requests. */
+function identityOf(uri: string): string {
+  return variablesOf(uri).length > 0 ? new UriTemplate(uri).shape : uriKey(uri);
+}
+
+function checkUri(uri: string, node: FlowNode): string | undefined {
+  try {
+    parseTemplate(uri);
+  } catch (error) {
+    return t('problems.uri', { reason: messageOf(error) });
+  }
+  const taken = neighboursOf(node, node.type).map((other) => identityOf(setting(other, 'resourceUri')));
+  return taken.includes(identityOf(uri)) ? t('problems.uriTaken') : undefined;
+}
+
+function checkId(id: string, node: FlowNode): string | undefined {
+  const taken = neighboursOf(node, node.type).map((other) => setting(other, 'resourceId'));
+  return checkName(id, node, node.asTool ? [...taken, ...otherToolNames(node)] : taken);
+}
+
+function checkMimeType(type: string): string | undefined {
+  return type === '' || /^[\w.+-]+\/[\w.+-]+\s*(;.*)?$/.test(type) ? undefined : t('problems.mimeType');
+}
+
+function suggestMimeTypes(box: JQuery): void {
+  const search = (text: string): { value: string; label: JQuery }[] => {
+    const matches = COMMON_TYPES.filter((type) => type.includes(text.toLowerCase()));
+    return matches.map((value) => ({ value, label: element('span', '', value) }));
+  };
+  box.autoComplete({ minLength: 0, search });
+}
+
+function describeMatch(template: string, uri: string): string {
+  try {
+    const variables = new UriTemplate(template).match(prepareUri(uri));
+    return variables ? `msg.payload = ${JSON.stringify(variables)}` : t('resource.sample.noMatch');
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+function prepareSample(dialog: Dialog): void {
+  const sample = dialog.find('#mcp-sample-uri');
+  dialog.onChange(() => {
+    const template = dialog.value('resourceUri');
+    const variables = variablesOf(template);
+    dialog.find('#mcp-template-options').toggle(variables.length > 0 || dialog.value('lookup') === 'true');
+    if (variables.length === 0) return;
+    const example = expandUri(
+      template,
+      Object.fromEntries(variables.map(({ name }) => [name, `my-${name}`])),
+    );
+    sample.attr('placeholder', example);
+    dialog.find('#mcp-sample-result').text(describeMatch(template, valueOf(sample) || example));
+  });
+}
+
+export const resource: NodeType = {
+  ...LOOKUP,
+  name: 'resource',
+  outputs: 1,
+  properties: {
+    ...ENTRY_PROPERTIES,
+    ...LOOKUP.properties,
+    title: { value: '', wanted: true },
+    description: { value: '', wanted: true },
+    resourceId: { value: '', check: checkId },
+    resourceUri: { value: '', check: checkUri },
+    mimeType: { value: '', wanted: true, check: checkMimeType },
+    variables: { value: '', check: (text) => checkSchema(text, 'variables') },
+    listed: { value: false },
+    asTool: { value: false },
+    cacheSeconds: { value: '', check: checkNotNegative },
+  },
+  describe: (node) => setting(node, 'resourceUri'),
+  hints: responseHints,
+  prepare: (dialog) => {
+    prepareEntry(dialog, 'resourceId');
+    suggestMimeTypes(dialog.input('mimeType'));
+    addVariableList(dialog);
+    prepareSample(dialog);
+  },
+};

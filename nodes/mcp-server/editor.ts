@@ -1,0 +1,49 @@
+import { isAdminPath, isValidPath, pathKey } from '../../src/host/paths';
+import { checkPositive, checkWebAddress } from '../editor/checks/values';
+import { prepareConnect } from '../editor/connect/connect';
+import type { NodeType } from '../editor/dialog/node-type';
+import { allServers } from '../editor/dialog/server-choice';
+import { t } from '../editor/host/i18n';
+import { RED, type FlowNode } from '../editor/host/red';
+import { setting } from '../editor/host/settings';
+
+const DEFAULT_PATH = '/mcp';
+
+function pathOf(server: FlowNode): string {
+  return setting(server, 'path') || DEFAULT_PATH;
+}
+
+function checkPath(text: string, node: FlowNode): string | undefined {
+  const path = text || DEFAULT_PATH;
+  if (!isValidPath(path)) return t('problems.path');
+  const editorRoot = new URL(RED.settings.apiRootUrl || '.', location.href).pathname;
+  if (isAdminPath(`${RED.settings.httpNodeRoot || ''}/${path}`, editorRoot)) return t('problems.adminPath');
+  const others = allServers().filter(({ id, d: isDisabled }) => id !== node.id && !isDisabled);
+  const isTaken = !node.d && others.some((other) => pathKey(pathOf(other)) === pathKey(path));
+  return isTaken ? t('problems.pathTaken') : undefined;
+}
+
+export const server: NodeType = {
+  name: 'server',
+  isConfig: true,
+  properties: {
+    name: { value: '' },
+    protocol: { value: 'http' },
+    path: { value: DEFAULT_PATH, check: checkPath },
+    instructions: { value: '' },
+    auth: { value: 'token' },
+    allowedOrigins: { value: '' },
+    timeout: { value: '', check: checkPositive },
+    maxRequestMb: { value: '', check: checkPositive },
+    publicUrl: {
+      value: '',
+      check: (url, { auth }) => (url || auth === 'oauth' ? checkWebAddress(url) : undefined),
+    },
+    issuer: { value: '', check: (url, { auth }) => (auth === 'oauth' ? checkWebAddress(url) : undefined) },
+    audience: { value: '' },
+    scopeClaim: { value: '' },
+  },
+  credentials: { token: { type: 'password' }, tokens: { type: 'password' }, redisUrl: { type: 'password' } },
+  describe: pathOf,
+  prepare: (dialog) => void prepareConnect(dialog),
+};
