@@ -9,12 +9,12 @@ import { checkNotNegative } from '../editor/checks/values';
 import type { Dialog } from '../editor/dialog/dialog';
 import { ENTRY_PROPERTIES, LOOKUP, prepareEntry } from '../editor/dialog/entry';
 import type { NodeType } from '../editor/dialog/node-type';
+import { expandUri, variablesOf } from '../editor/fields/uri-variables';
 import { addVariableList } from '../editor/fields/variable-list';
 import { t } from '../editor/host/i18n';
 import type { FlowNode } from '../editor/host/red';
 import { setting } from '../editor/host/settings';
 import { element, valueOf } from '../editor/widgets/elements';
-import { expandUri, variablesOf } from '../editor/fields/uri-variables';
 
 const COMMON_TYPES =
   `application/json text/plain text/markdown text/csv text/html application/xml application/pdf

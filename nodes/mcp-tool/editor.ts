@@ -1,3 +1,4 @@
+import { parseJson } from '../../src/util/values';
 import { checkName, otherToolNames } from '../editor/checks/names';
 import { responseHints } from '../editor/checks/response-path';
 import { checkSchema, inputSchemaHints } from '../editor/checks/schemas';
@@ -10,7 +11,6 @@ import { DATA_TYPES, INPUT_TYPES } from '../editor/fields/field-types';
 import { t } from '../editor/host/i18n';
 import { setting } from '../editor/host/settings';
 import { labelled, valueOf, yesNoSelect } from '../editor/widgets/elements';
-import { parseJson } from '../../src/util/values';
 
 /** Each is true, false or not stated. Node-RED would save a select as text, so the dialog saves them itself. */
 const BEHAVIOURS = ['readOnlyHint', 'destructiveHint', 'idempotentHint', 'openWorldHint'];

@@ -83,6 +83,7 @@ function fillRow(row: JQuery, field: Field, types: FieldType[], changed: () => v
     showDetails(isExpanded() || NEED_DETAILS.includes(typeOf(field.schema)));
     changed();
   });
+  type.attr('aria-label', t('fields.type'));
   more.addClass('red-ui-button-small').attr('aria-expanded', 'false');
   row.append(element('div', 'mcp-field').append(name, type, description, required, more), details);
 }
@@ -90,7 +91,7 @@ function fillRow(row: JQuery, field: Field, types: FieldType[], changed: () => v
 function typeSelect(schema: JsonObject, types: FieldType[], changed: () => void): JQuery {
   const current = typeOf(schema);
   const options = [...new Set([...types, current])].map((type) => option(type, t(`fields.types.${type}`)));
-  const box = select(options, current).attr('aria-label', t('fields.type'));
+  const box = select(options, current);
   box.children('[value="custom"]').prop('disabled', true);
   return box.on('change', () => {
     changeType(schema, valueOf(box) as FieldType);

@@ -47,7 +47,16 @@ export interface NodeDefinition {
   onpaletteremove?: () => void;
 }
 
-export interface CodeEditor {
+interface CodeEditorOptions {
+  element: HTMLElement;
+  mode: string;
+  value: string;
+  stateId: false;
+  wordWrap: 'on';
+  minimap: { enabled: boolean };
+}
+
+interface CodeEditor {
   getValue(): string;
   on(event: 'change', listener: () => void): void;
   resize(): void;
@@ -82,7 +91,7 @@ interface EditorApi {
   actions: { add(name: string, action: () => void): void; remove(name: string): void };
   clipboard: { copyText(text: string, near: JQuery, messageKey: string): void };
   editor: {
-    createEditor(options: { element: HTMLElement; mode: string; value: string; stateId: false }): CodeEditor;
+    createEditor(options: CodeEditorOptions): CodeEditor;
     editConfig(property: string, type: string, id: string): void;
     editJSON(options: { value: string; requireValid: boolean; complete: (text: string) => void }): void;
     validateNode(node: FlowNode): boolean;

@@ -14,6 +14,8 @@ function linkTo(url: string): JQuery {
 export function askQuestion(parent: JQuery, question: JsonObject, signal: AbortSignal): Promise<JsonObject> {
   const isLink = question.mode === 'url';
   const form = schemaForm(isObject(question.requestedSchema) ? question.requestedSchema : {}, {});
+  // A question is put only once, so the browser keeps an incomplete answer from being sent.
+  form.box.find('[aria-required="true"]').prop('required', true);
   const panel = element('form', 'mcp-question').appendTo(parent);
   return new Promise<JsonObject>((resolve, reject) => {
     const accept = submitButton(t('try.accept'));

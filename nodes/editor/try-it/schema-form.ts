@@ -43,6 +43,6 @@ function fieldRow({ name, required, schema }: Field, value: unknown, complete?: 
     complete && typeOf(schema) === 'text'
       ? completingControl(value, (text) => complete(name, text))
       : valueControl(schema, value);
-  box.first().prop('required', required);
+  box.first().attr('aria-required', String(required));
   return { box: element('div', 'mcp-form-row').append(labelled(label, box), description), read };
 }

@@ -35,6 +35,7 @@ export class Trial {
     }
     this.progress.remove();
     this.status.empty().append(outcomeView(outcome, performance.now() - startedAt));
+    this.view[0]?.scrollIntoView({ block: 'nearest' });
   }
 
   cancel(): void {

@@ -1,6 +1,13 @@
+import { parseJson } from '../../../src/util/values';
 import { RED } from '../host/red';
 import { element, valueOf } from './elements';
 import { onResize } from './resize';
+
+/** Imported schemas are often one long line. */
+function indented(json: string): string {
+  const data = json.includes('\n') ? undefined : parseJson(json);
+  return data === undefined ? json : JSON.stringify(data, null, 2);
+}
 
 /** Adds Node-RED's code editor to `parent`, as the face of a hidden input. It ends when it is removed. */
 export function addCodeEditor(parent: JQuery, source: JQuery, language: 'json' | 'handlebars'): void {
@@ -9,8 +16,10 @@ export function addCodeEditor(parent: JQuery, source: JQuery, language: 'json' |
   const editor = RED.editor.createEditor({
     element: frame,
     mode: `ace/mode/${language}`,
-    value: valueOf(source),
+    value: language === 'json' ? indented(valueOf(source)) : valueOf(source),
     stateId: false,
+    wordWrap: 'on',
+    minimap: { enabled: false },
   });
   editor.on('change', () => source.val(editor.getValue()).trigger('change'));
   onResize($(frame), () => editor.resize());
