@@ -1,0 +1,219 @@
+import assert from 'node:assert/strict';
+import { eventually } from './support/editor';
+import { code, response, rows, schema, SERVER, TAB, tool } from './support/flows';
+import { describeEditor } from './support/suite';
+
+const PIXEL =
+  'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8DwHwAFBQIAX8jx0gAAAABJRU5ErkJggg==';
+const MARKUP = '<b class="from-a-flow">bold</b>';
+
+const flow = (...chains) => [TAB, SERVER, ...rows(...chains)];
+const answer = (id, payload) => code(id, `msg.payload = ${payload}; return msg;`);
+const shownJson = async (editor) =>
+  JSON.parse(await editor.sidebar.locator('.mcp-trial pre').first().innerText());
+
+describeEditor('the MCP sidebar', (open) => {
+  it('tries tools, resources and prompts with forms made from their schemas', async () => {
+    const inputSchema = schema(
+      {
+        place: { type: 'string', 'x-mcp-header': 'Place' },
+        count: { type: 'integer', default: 3 },
+        urgent: { type: 'boolean' },
+        line: { enum: ['north', 2] },
+        due: { type: 'string', format: 'date-time' },
+        sizes: { type: 'array', items: { type: 'number' } },
+        contact: { type: 'object', properties: { email: { type: 'string' } } },
+        extra: {},
+        untouched: { type: 'string' },
+      },
+      ['place'],
+    );
+    const genres = schema({ genre: { type: 'string', enum: ['horror', 'sci fi/ü'] } });
+    const { editor } = await open(
+      flow(
+        [tool('echo', { inputSchema }), response('out')],
+        [
+          {
+            id: 'books',
+            type: 'mcp-resource',
+            server: 'server',
+            resourceId: 'books',
+            resourceUri: 'local://books/{genre}',
+            variables: genres,
+            wires: [['out']],
+          },
+        ],
+        [
+          {
+            id: 'greet',
+            type: 'mcp-prompt',
+            server: 'server',
+            promptId: 'greet',
+            template: 'Read {{genre}}',
+            arguments: genres,
+          },
+        ],
+      ),
+      { timezoneId: 'Europe/Berlin' },
+    );
+    const box = (name) => editor.sidebar.getByLabel(name);
+    await editor.pick('echo');
+    assert.match(await editor.run('error'), /place/);
+    await box('place').fill('Köln');
+    await box('urgent').selectOption('No');
+    await box('line').selectOption({ label: '2' });
+    await box('due').fill('2030-01-02T10:30');
+    await box('sizes').fill('1.5\n2');
+    await box('email').fill('a@example.com');
+    await box('extra').fill('{"a":[1]}');
+    await editor.run();
+    assert.deepEqual(await shownJson(editor), {
+      place: 'Köln',
+      count: 3,
+      urgent: false,
+      line: 2,
+      due: '2030-01-02T09:30:00.000Z',
+      sizes: [1.5, 2],
+      contact: { email: 'a@example.com' },
+      extra: { a: [1] },
+    });
+
+    await editor.pick('local://books/{genre}');
+    await editor.sidebar.locator('datalist option[value="horror"]').waitFor({ state: 'attached' });
+    await box('genre').fill('sci fi/ü');
+    await editor.run();
+    assert.deepEqual(await shownJson(editor), { genre: 'sci fi/ü' });
+
+    await editor.pick('greet');
+    await box('genre').fill('horror');
+    await box('genre').press('Enter');
+    assert.match(await editor.outcome('ok'), /user\s+Read horror/);
+  });
+
+  it('shows pictures and downloads, and all text as text', async () => {
+    const file = (fileName, content) => `{ fileName: '${fileName}', buffer: ${content} }`;
+    const markup = `Buffer.from('${MARKUP}')`;
+    const files = [
+      file('dot.png', `Buffer.from('${PIXEL}', 'base64')`),
+      file('page.html', markup),
+      file('drawing.svg', markup),
+    ];
+    const described = {
+      title: MARKUP,
+      description: MARKUP,
+      inputSchema: schema({ [MARKUP]: { enum: [MARKUP], description: MARKUP } }),
+    };
+    const { editor, page } = await open(
+      flow(
+        [tool('files', described), answer('makeFiles', `[${files.join()}]`), response('out')],
+        [
+          tool('link'),
+          answer('makeCsv', "'a,b'"),
+          response('linkOut', { files: 'link', fileName: 'table.csv' }),
+        ],
+        [tool('fails'), code('fail', `msg.error = '${MARKUP}'; return msg;`, { wires: [['out']] })],
+      ),
+    );
+    const hasNoMarkup = async () => assert.equal(await page.locator('.from-a-flow').count(), 0);
+    await editor.pick('files');
+    await editor.run();
+    const pictures = editor.sidebar.locator('img');
+    await eventually(async () =>
+      assert.deepEqual(await pictures.evaluateAll((all) => all.map((img) => img.naturalWidth)), [1]),
+    );
+    assert.equal(String(await editor.download('page.html')), MARKUP);
+    await hasNoMarkup();
+
+    await editor.pick('link');
+    await editor.run();
+    await editor.sidebar.getByRole('button', { name: 'table.csv' }).click();
+    assert.equal(String(await editor.download('table.csv')), 'a,b');
+
+    await editor.pick('fails');
+    assert.ok((await editor.run('error')).includes(MARKUP));
+    await editor.tab('calls');
+    await editor.sidebar.locator('.mcp-call', { hasText: MARKUP }).first().waitFor();
+    await hasNoMarkup();
+  });
+
+  it('shows progress and questions, and cancels a call', async () => {
+    const notify = (id, kind) => ({ id, type: 'mcp-notify', kind });
+    const form = {
+      id: 'form',
+      type: 'mcp-ask',
+      kind: 'form',
+      message: 'How many?',
+      schema: schema({ amount: { type: 'integer' } }, ['amount']),
+    };
+    const { editor } = await open(
+      flow(
+        [
+          tool('slow'),
+          answer('half', "{ progress: 1, total: 2, message: 'Halfway' }"),
+          notify('progress', 'progress'),
+          answer('line', "'Still working'"),
+          notify('log', 'log'),
+        ],
+        [tool('asks'), { id: 'confirm', type: 'mcp-ask', message: 'Start it?' }, form, response('out')],
+      ),
+    );
+    const click = (name) => editor.sidebar.getByRole('button', { name }).click();
+    await editor.pick('asks');
+    await editor.run('running');
+    await editor.sidebar.getByText('Start it?').waitFor();
+    await click('Accept');
+    await editor.sidebar.getByLabel('amount').fill('7');
+    await click('Accept');
+    await editor.outcome('ok');
+    assert.deepEqual(await shownJson(editor), { amount: 7 });
+    await editor.run('running');
+    await click('Decline');
+    assert.match(await editor.outcome('error'), /declin/i);
+
+    await editor.pick('slow');
+    await editor.run('running');
+    await editor.sidebar.getByText('info: Still working').waitFor();
+    assert.equal(await editor.sidebar.locator('.mcp-progress').innerText(), 'Halfway');
+    assert.equal(await editor.sidebar.locator('progress').evaluate((bar) => bar.position), 0.5);
+    await click('Cancel');
+    await editor.outcome('cancelled');
+    await editor.tab('calls');
+    await editor.sidebar.locator('.mcp-call:first-child [data-outcome="cancelled"]').waitFor();
+  });
+
+  it('lists calls while it is visible, reveals the node that failed, and tries a call again', async () => {
+    const inputSchema = schema({ machine: { type: 'string' }, password: { type: 'string' } });
+    const other = { id: 'other', type: 'tab', label: 'Other' };
+    const { editor, page } = await open([
+      other,
+      ...flow([
+        tool('start', { inputSchema }),
+        code('broken', "throw new Error('Jammed');"),
+        response('out'),
+      ]),
+    ]);
+    const polls = [];
+    page.on('request', (request) => request.url().endsWith('/calls') && polls.push(request));
+    await editor.pick('start');
+    await editor.sidebar.getByLabel('machine').fill('press');
+    await editor.sidebar.getByLabel('password').fill('open sesame');
+    await editor.run('error');
+    await editor.sidebar.getByLabel('machine').fill('');
+    await page.waitForTimeout(1200);
+    assert.equal(polls.length, 0);
+
+    await editor.tab('calls');
+    const call = editor.sidebar.locator('.mcp-call').first();
+    await call.locator('summary').press('Enter');
+    assert.match(
+      await call.innerText(),
+      /start\s+error · [\d.]+ m?s[^]*editor[^]*Jammed[^]*"machine": "press"/,
+    );
+    assert.doesNotMatch(await call.innerText(), /sesame/);
+    await call.getByRole('button', { name: 'Show node' }).click();
+    await page.locator('#broken.red-ui-flow-node-highlighted').waitFor();
+    await call.getByRole('button', { name: 'Try again' }).click();
+    assert.equal(await editor.sidebar.getByLabel('machine').inputValue(), 'press');
+    await editor.sidebar.getByText('Check the form before you run it').waitFor();
+  });
+});
