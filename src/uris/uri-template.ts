@@ -1,10 +1,10 @@
 import { canonical, foldHost } from './canonical';
 import { parseTemplate, type ParsedTemplate, type Part, type Variable } from './template-parser';
+import { decodeValue } from './variable-values';
 
 export type Variables = Record<string, string | string[]>;
 
-/** A URI fits a template, but one of its values must not reach a flow. */
-export class UnsafeVariableError extends Error {}
+export { UnsafeVariableError } from './variable-values';
 
 /** A URI made ready, once, to be tried against many templates. */
 export interface PreparedUri {
@@ -29,7 +29,7 @@ export class UriTemplate {
   readonly shape: string;
   /** Higher for the template that should win when two match. */
   readonly specificity: number;
-  private readonly parsed: ParsedTemplate;
+  readonly parsed: ParsedTemplate;
   private readonly literals: string[];
 
   constructor(readonly text: string) {
@@ -92,7 +92,7 @@ function split(parts: Part[], { text, folded }: PreparedUri): Found[] | undefine
   const ends: number[][] = [];
   let restMatchesAt = (position: number): boolean => position === text.length;
   for (let index = parts.length - 1; index >= 0; index--) {
-    const row = endsOf(parts[index] ?? '', parts[index + 1], folded, restMatchesAt);
+    const row: number[] = endsOf(parts[index] ?? '', parts[index + 1], folded, restMatchesAt);
     ends[index] = row;
     restMatchesAt = (position) => (row[position] ?? -1) >= 0;
   }
@@ -118,7 +118,8 @@ function endsOf(
   uri: string,
   restMatchesAt: (at: number) => boolean,
 ): number[] {
-  const row = new Array<number>(uri.length + 1).fill(-1);
+  const row = [];
+  for (let at = 0; at <= uri.length; at++) row.push(-1);
   if (typeof part === 'string') {
     for (let at = uri.indexOf(part); at >= 0; at = uri.indexOf(part, at + 1)) {
       if (restMatchesAt(at + part.length)) row[at] = at + part.length;
@@ -134,21 +135,4 @@ function endsOf(
     if (uri.startsWith(part.lead, start - part.lead.length)) row[start - part.lead.length] = end;
   }
   return part.optional ? row.map((found, at) => (found < 0 && restMatchesAt(at) ? at : found)) : row;
-}
-
-/** Flows join these values to folders and topics, so nothing in one may lead elsewhere. */
-function decodeValue(name: string, raw: string, mayBeAbsolute: boolean): string {
-  const refuse = (cause: string): never => {
-    throw new UnsafeVariableError(`The value of "${name}" ${cause}`);
-  };
-  let value = raw;
-  try {
-    value = decodeURIComponent(raw);
-  } catch {
-    refuse('is not valid percent-encoded UTF-8');
-  }
-  if (/\p{Cc}/u.test(value)) refuse('must not contain control characters');
-  if (/(^|[/\\])\.\.([/\\]|$)/.test(value)) refuse('must not contain ".." as a path segment');
-  if (!mayBeAbsolute && /^([/\\]|[A-Za-z]:[/\\])/.test(value)) refuse('must not be an absolute path');
-  return value;
 }

@@ -1,7 +1,8 @@
 import { isObject } from './values';
 
+/** The result is a copy, since a slice would keep the whole of a long string alive. */
 export function shorten(text: string, maxLength: number): string {
-  return text.length > maxLength ? `${text.slice(0, maxLength)}…` : text;
+  return text.length > maxLength ? [text.slice(0, maxLength), '…'].join('') : text;
 }
 
 /** Someone else's text, made fit to stand inside a message or a log line. */
