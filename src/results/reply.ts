@@ -1,0 +1,44 @@
+import type { Result } from '@modelcontextprotocol/server';
+
+/** What an `mcp-response` node took from a message. */
+export interface Reply {
+  payload: unknown;
+  /** The payload is the MCP result itself. */
+  isRaw?: boolean;
+  /** Send links in place of files' bytes. */
+  linksFiles?: boolean;
+  mimeType?: string;
+  /** `msg.filename`: names and types a bare Buffer. */
+  path?: string;
+  /** Makes a file of this name out of any payload. */
+  fileName?: string;
+  /** The node that is to blame if the reply will not do. */
+  nodeId?: string;
+}
+
+/** A file on its way to a caller. */
+export interface OutgoingFile {
+  name: string;
+  /** The flow chose the name on purpose. */
+  isNamed?: boolean;
+  mimeType: string;
+  bytes: Buffer;
+}
+
+/** A result, ready for the wire. */
+export interface Answer {
+  result: Result;
+  /** Bytes whose base64 is written in place of their key, which stands in for them inside `result`. */
+  attachments?: Map<string, Buffer>;
+}
+
+/** What turning a reply into an answer needs to know about the call. */
+export interface AnswerContext {
+  /** The URI that was asked for, if any. */
+  uri?: string;
+  /** Keeps a file for `resources/read` and returns its URI. A link is useless without the file. */
+  keep(file: OutgoingFile, isLinked: boolean): string;
+}
+
+/** Turns a flow's reply into the answer to one kind of request. Throws if the reply will not do. */
+export type Shape = (reply: Reply, context: AnswerContext) => Answer;

@@ -1,0 +1,37 @@
+import { uriKey } from '../uris/canonical';
+import { FileEncoder, filesOf } from './outgoing-files';
+import { toText } from './plain-json';
+import { rawResult } from './raw-result';
+import type { Answer, OutgoingFile, Reply, Shape } from './reply';
+
+export function resourceShape(defaultType: string | undefined, cacheSeconds: number): Shape {
+  return (reply, { uri = '' }) => {
+    const answer = build(reply, uri, defaultType);
+    if (cacheSeconds > 0) answer.result.ttlMs = Math.round(cacheSeconds * 1000);
+    return answer;
+  };
+}
+
+function build(reply: Reply, uri: string, defaultType?: string): Answer {
+  if (reply.isRaw) return { result: rawResult(reply.payload, 'ReadResourceResult') };
+  const files = filesOf(reply, defaultType);
+  if (files) return filesAnswer(files, uri);
+  const isData = typeof reply.payload === 'object' && reply.payload !== null;
+  const mimeType = reply.mimeType || defaultType || (isData ? 'application/json' : 'text/plain');
+  return { result: { contents: [{ uri, mimeType, text: toText(reply.payload) }] } };
+}
+
+export function filesAnswer(files: OutgoingFile[], uri: string): Answer {
+  const encoder = new FileEncoder();
+  const contents = files.map((file) => encoder.contents(file, file.isNamed ? endingIn(uri, file.name) : uri));
+  return { result: { contents }, attachments: encoder.attachments };
+}
+
+/** Langdock names a download after the last segment of its URI. */
+function endingIn(uri: string, name: string): string {
+  const [path = ''] = uri.split(/[?#]/, 1);
+  const segment = `/${encodeURIComponent(name)}`;
+  return uriKey(path).endsWith(uriKey(segment))
+    ? uri
+    : path.replace(/\/?$/, segment) + uri.slice(path.length);
+}
