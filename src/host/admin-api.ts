@@ -1,5 +1,6 @@
 /** What the editor and the runtime say to each other. Paths are relative to `httpAdminRoot`. */
 import type { NamedToken } from '../access/token-rules';
+import type { CallRecord } from '../calls/call-record';
 
 export const ADMIN_ROOT = 'mcp-flows';
 
@@ -38,26 +39,7 @@ export interface ServerAccess {
 }
 
 /** One entry of `GET mcp-flows/servers/:id/calls` (needs `flows.write`): the latest calls, newest first. */
-export interface CallOverview {
-  id: string;
-  type: 'tool' | 'resource' | 'prompt';
-  name: string;
-  uri?: string;
-  caller: string;
-  client?: string;
-  startedAt: number;
-  /** Shortened, with files as a line of text and secrets as "[hidden]". */
-  arguments: unknown;
-  /** Whether `arguments` is what the flow got, with nothing shortened or hidden. */
-  argumentsAreWhole: boolean;
-  /** The rest is absent while the call runs. */
-  outcome?: 'ok' | 'error' | 'refused' | 'timeout' | 'cancelled';
-  duration?: number;
-  result?: unknown;
-  error?: string;
-  /** The node that failed or last had the message, as on the canvas. */
-  nodeId?: string;
-}
+export type CallOverview = CallRecord;
 
 // `POST mcp-flows/servers/:id/rpc` (needs `flows.write`) is the MCP endpoint itself, for a caller named
 // "editor" who has every scope.
