@@ -1,0 +1,53 @@
+import type { Checker } from '../arguments/checker';
+import type { CallType, Flow, Invocation, Limits } from '../calls/types';
+import type { Shape } from '../results/reply';
+import type { JsonObject } from '../util/values';
+
+/** What tool, resource and prompt nodes all set. */
+export interface EntrySettings {
+  title?: string;
+  description?: string;
+  scopes: string[];
+  /** Seconds. */
+  timeout?: number;
+}
+
+/** A tool, resource or prompt: what is listed, and how one use of it starts. */
+export abstract class Entry<Listing extends { name: string } = { name: string }> {
+  abstract readonly listing: Listing;
+  abstract readonly checker: Checker;
+  /** What no other entry of the server may have, each with its description for people. */
+  abstract readonly claims: [key: string, what: string][];
+  protected abstract readonly shape: Shape;
+  protected limits?: Limits;
+
+  constructor(
+    readonly type: CallType,
+    readonly name: string,
+    readonly settings: EntrySettings,
+    readonly flow: Flow,
+  ) {}
+
+  /** Checks the values; an invocation with a `refusal` says what was wrong with them. */
+  invoke(payload: JsonObject, uri?: string): Invocation {
+    const { type, name, flow, shape, limits, settings } = this;
+    const problem = this.checker.accept(payload);
+    const refusal =
+      problem && `Invalid ${type === 'resource' ? 'variables' : 'arguments'} for ${name}: ${problem}.`;
+    return {
+      type,
+      name,
+      uri,
+      payload,
+      flow,
+      shape,
+      limits,
+      refusal,
+      timeoutMs: settings.timeout && settings.timeout * 1000,
+    };
+  }
+
+  protected get labels(): { name: string; title?: string; description?: string } {
+    return { name: this.name, title: this.settings.title, description: this.settings.description };
+  }
+}
