@@ -1,0 +1,142 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { parseMessage } from './parse-message';
+import { Refusal } from './refusal';
+import type { Share, UploadBudget } from './upload-budget';
+
+const LARGE_BYTES = 1e6;
+/** A body must bring this much in each such span, or be complete. */
+const STALL = { ms: 15_000, bytes: 1024 };
+
+export interface BodyLimits {
+  maxBytes: number;
+  /** How long a large upload waits for its turn. */
+  waitMs: number;
+  budget: UploadBudget;
+}
+
+export interface Body {
+  message: unknown;
+  bytes: number;
+}
+
+/** Reads and parses a request's body within the limits. Rejects with a `Refusal`. */
+export async function readBody(req: IncomingMessage, res: ServerResponse, limits: BodyLimits): Promise<Body> {
+  if (req.readableEnded) return parsedByHost(req, limits.maxBytes);
+  const declared = Number(req.headers['content-length'] ?? limits.maxBytes);
+  if (declared > limits.maxBytes) throw tooLarge(limits.maxBytes);
+  if ((req.headers['content-encoding'] ?? 'identity') !== 'identity') {
+    throw new Refusal(415, 'Send the request without a Content-Encoding.');
+  }
+  const reader = new BodyReader(req, res, limits, declared);
+  try {
+    const json = await reader.read();
+    return { bytes: json.length, message: parseMessage(json) };
+  } finally {
+    reader.free();
+  }
+}
+
+/** An app that embeds Node-RED may have read the body already. The same checks apply to it. */
+function parsedByHost(req: IncomingMessage & { body?: unknown }, maxBytes: number): Body {
+  const { body = '' } = req;
+  const json = Buffer.isBuffer(body)
+    ? body
+    : Buffer.from(typeof body === 'string' ? body : JSON.stringify(body));
+  if (json.length > maxBytes) throw tooLarge(maxBytes);
+  return { bytes: json.length, message: parseMessage(json) };
+}
+
+function tooLarge(maxBytes: number): Refusal {
+  return new Refusal(
+    413,
+    `The request is larger than ${maxBytes / 1e6} MB, this server's limit (maxRequestMb).`,
+  );
+}
+
+class BodyReader {
+  private chunks: Buffer[] = [];
+  /** Holds a large body. It grows in place, and shrinking it frees the memory without waiting for a collection. */
+  private large?: ArrayBuffer;
+  private share?: Share;
+  private length = 0;
+  private lengthAtLastCheck = 0;
+  private timer?: NodeJS.Timeout;
+  private fail: (refusal: Refusal) => void = () => {};
+
+  constructor(
+    private readonly req: IncomingMessage,
+    private readonly res: ServerResponse,
+    private readonly limits: BodyLimits,
+    private readonly maxLength: number,
+  ) {}
+
+  read(): Promise<Buffer> {
+    return new Promise((resolve, reject) => {
+      this.fail = reject;
+      this.req.on('data', this.take).on('close', this.onClose);
+      this.req.on('end', () => {
+        this.req.off('close', this.onClose);
+        resolve(
+          this.large ? Buffer.from(this.large, 0, this.length) : Buffer.concat(this.chunks, this.length),
+        );
+      });
+      if (this.req.destroyed) this.onClose();
+      this.watchForStall();
+    });
+  }
+
+  free(): void {
+    clearTimeout(this.timer);
+    this.req.off('data', this.take);
+    this.chunks = [];
+    this.large?.resize(0);
+    this.share?.shrinkTo(this.length);
+  }
+
+  private readonly onClose = (): void => this.fail(new Refusal(400, 'The request was cut off.'));
+
+  private readonly take = (chunk: Buffer): void => {
+    const offset = this.length;
+    this.length += chunk.length;
+    if (this.length > this.maxLength) return this.fail(tooLarge(this.limits.maxBytes));
+    if (this.large) return this.store(this.large, chunk, offset);
+    this.chunks.push(chunk);
+    if (this.length > LARGE_BYTES && this.length < this.maxLength) this.awaitTurn();
+  };
+
+  private store(large: ArrayBuffer, chunk: Buffer, offset: number): void {
+    if (this.length > large.byteLength) large.resize(Math.min(this.maxLength, this.length * 2));
+    new Uint8Array(large, offset, chunk.length).set(chunk);
+  }
+
+  /** The share is held until the answer has gone out, since the flow has the data until then. */
+  private awaitTurn(): void {
+    const share = (this.share = this.limits.budget.request(this.maxLength));
+    this.res.once('close', () => share.shrinkTo(0));
+    this.req.pause();
+    clearTimeout(this.timer);
+    const busy = (): void =>
+      this.fail(Refusal.unavailable('Other large uploads are in the way. Retry shortly.'));
+    this.timer = setTimeout(busy, this.limits.waitMs);
+    share.granted
+      .then(() => {
+        // The last chunk may have come with the one that made the body large.
+        if (this.chunks.length === 0) return;
+        this.large = new ArrayBuffer(0, { maxByteLength: this.maxLength });
+        this.store(this.large, Buffer.concat(this.chunks.splice(0)), 0);
+        this.watchForStall();
+        this.req.resume();
+      })
+      .catch(() => this.fail(Refusal.unavailable('There is not enough memory for this upload.')));
+  }
+
+  private watchForStall(): void {
+    clearTimeout(this.timer);
+    this.lengthAtLastCheck = this.length;
+    this.timer = setTimeout(() => {
+      if (this.length - this.lengthAtLastCheck >= STALL.bytes) return this.watchForStall();
+      const message = `The request's body stalled for ${STALL.ms / 1000} s.`;
+      this.fail(new Refusal(408, message, { headers: { Connection: 'close' } }));
+    }, STALL.ms);
+  }
+}

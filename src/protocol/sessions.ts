@@ -1,0 +1,99 @@
+import { createHmac, timingSafeEqual } from 'node:crypto';
+import type { ClientCapabilities, Implementation, LoggingLevel } from '@modelcontextprotocol/server';
+import { LRUCache } from 'lru-cache';
+import type { Caller, Client } from '../calls/caller';
+import type { Shelf, Store } from '../store/store';
+import { randomId } from '../util/ids';
+import { Refusal } from './refusal';
+
+const MAX_SUBSCRIPTIONS = 1000;
+const SUBSCRIPTION = 'uri ';
+
+/** A 2025 client between its requests. */
+export interface Session {
+  /** Names the session in stores and on other replicas. */
+  key: string;
+  client: Client;
+}
+
+/** The little of a client that calls need, small enough for a header. */
+export function describeClient(info: Implementation | undefined, has: ClientCapabilities = {}): Client {
+  const { elicitation, sampling, roots } = has;
+  return {
+    info: info && { name: info.name.slice(0, 80), version: info.version.slice(0, 40) },
+    capabilities: {
+      elicitation: elicitation && {
+        ...(elicitation.form && { form: {} }),
+        ...(elicitation.url && { url: {} }),
+      },
+      sampling: sampling && {},
+      roots: roots && {},
+    },
+  };
+}
+
+/**
+ * A session's id describes it and is signed for its caller, so a handshake costs no memory, and the id is
+ * good after a restart and on every replica. Only subscriptions and log levels are stored.
+ */
+export class Sessions {
+  private readonly verified = new LRUCache<string, { callerId: string; session: Session }>({ max: 500 });
+  private readonly shelf: Shelf;
+
+  constructor(store: Store) {
+    this.shelf = store.shelf('session', { maxBytes: 32e6, ttlMs: 24 * 3600_000 });
+  }
+
+  issue(caller: Caller, client: Client): string {
+    const contents = Buffer.from(JSON.stringify({ key: randomId(), client })).toString('base64url');
+    return `${contents}.${sign(contents, caller)}`;
+  }
+
+  /** Throws a `Refusal` for an id that was not issued to this caller. */
+  open(id: string, caller: Caller): Session {
+    const known = this.verified.get(id);
+    if (known?.callerId === caller.id) return known.session;
+    const [contents = ''] = id.split('.', 1);
+    const [sent, expected] = [Buffer.from(id), Buffer.from(`${contents}.${sign(contents, caller)}`)];
+    if (sent.length !== expected.length || !timingSafeEqual(sent, expected)) {
+      throw new Refusal(404, 'This session does not belong to these credentials. Initialize again.', {
+        code: -32001,
+      });
+    }
+    const { key, client } = JSON.parse(Buffer.from(contents, 'base64url').toString()) as Session;
+    const session = { key: `${caller.id}:${key}`, client };
+    this.verified.set(id, { callerId: caller.id, session });
+    return session;
+  }
+
+  async subscriptions({ key }: Session): Promise<string[]> {
+    const fields = [...(await this.shelf.read(key)).keys()];
+    return fields
+      .filter((field) => field.startsWith(SUBSCRIPTION))
+      .map((field) => field.slice(SUBSCRIPTION.length));
+  }
+
+  async setSubscribed(session: Session, uri: string, isSubscribed: boolean): Promise<void> {
+    if (isSubscribed) assertSubscriptionCount((await this.subscriptions(session)).length + 1);
+    await this.shelf.update(session.key, { [SUBSCRIPTION + uri]: isSubscribed ? '' : null });
+  }
+
+  async logLevel({ key }: Session): Promise<LoggingLevel | undefined> {
+    return (await this.shelf.read(key)).get('level')?.toString() as LoggingLevel | undefined;
+  }
+
+  setLogLevel({ key }: Session, level: LoggingLevel): Promise<void> {
+    return this.shelf.update(key, { level });
+  }
+}
+
+export function assertSubscriptionCount(count: number): void {
+  if (count > MAX_SUBSCRIPTIONS) {
+    throw new Refusal(400, `A client can subscribe to ${MAX_SUBSCRIPTIONS} resources, which is the limit.`);
+  }
+}
+
+/** The caller's id is derived from its credential, which is just what the replicas have in common. */
+function sign(contents: string, caller: Caller): string {
+  return createHmac('sha256', caller.id).update(contents).digest('base64url');
+}
