@@ -1,0 +1,45 @@
+import { z } from 'zod';
+import { parseNamedTokens } from '../../src/access/named-tokens';
+import { canvasIdOf, type FlowNode, type NodeConfig } from '../../src/host/node-red';
+import { amount, choice, optionalText, readProperties, seconds, words } from '../../src/host/properties';
+import type { Runtime } from '../../src/host/runtime';
+import type { ServerSettings } from '../../src/server/settings';
+
+const Properties = z.object({
+  name: optionalText,
+  instructions: optionalText,
+  auth: choice('token', 'oauth', 'none'),
+  allowedOrigins: words,
+  timeout: seconds.transform((value) => value ?? 55),
+  // A request must fit into one JavaScript string.
+  maxRequestMb: amount.refine((value = 0) => value <= 500, 'can be 500 at most'),
+  publicUrl: optionalText,
+  issuer: optionalText,
+  audience: optionalText,
+  scopeClaim: optionalText,
+});
+
+export function startServer(node: FlowNode, config: NodeConfig, runtime: Runtime): void {
+  const { RED } = runtime;
+  const saved = RED.nodes.getCredentials(canvasIdOf(node)) ?? {};
+
+  /** A variable that is empty stays `${NAME}`, as an unset one does, and is refused as such. */
+  const resolve = (text: string): string => {
+    const value = /^\$\{.+\}$/.test(text) ? RED.util.evaluateNodeProperty(text, 'env', node) : undefined;
+    return String((value ?? '') as string).trim() || text;
+  };
+  const credential = (name: string): string | undefined =>
+    resolve(String((saved[name] ?? '') as string).trim()) || undefined;
+
+  const readSettings = (): ServerSettings => {
+    const namedTokens = parseNamedTokens(credential('tokens'));
+    if (!namedTokens) throw new Error('The named tokens must be a JSON array of {name, token, scopes}');
+    return {
+      ...readProperties(Properties, config),
+      token: credential('token'),
+      redisUrl: credential('redisUrl'),
+      namedTokens: namedTokens.map((named) => ({ ...named, token: resolve(named.token) })),
+    };
+  };
+  runtime.addServer({ node, path: optionalText.safeParse(config.path).data ?? '/mcp', readSettings });
+}

@@ -1,0 +1,88 @@
+/** The parts of Node-RED's runtime API that this package uses. Members with an underscore are internal. */
+import type { EventEmitter } from 'node:events';
+import type { Server } from 'node:http';
+import type { CorsOptions } from 'cors';
+import type { Express, RequestHandler } from 'express';
+
+export interface Message {
+  _msgid?: string;
+  [property: string]: unknown;
+}
+
+export interface NodeConfig {
+  id: string;
+  type: string;
+  [property: string]: unknown;
+}
+
+export interface Status {
+  fill: 'red' | 'green' | 'yellow' | 'blue' | 'grey';
+  shape: 'ring' | 'dot';
+  text: string;
+}
+
+export type Send = (messages: Message | (Message | null)[]) => void;
+export type Done = (error?: unknown) => void;
+
+export interface FlowNode {
+  id: string;
+  type: string;
+  name?: string;
+  wires: string[][];
+  credentials?: Record<string, unknown>;
+  /** Inside a subflow: the id of the node in the subflow's definition. */
+  _alias?: string;
+  _flow?: { getNode(id: string): FlowNode | undefined };
+  send: Send;
+  on(event: 'input', listener: (msg: Message, send: Send, done: Done) => void): void;
+  on(event: 'close', listener: () => void): void;
+  removeListener(event: 'close', listener: () => void): void;
+  status(status: Status | object): void;
+  warn(text: string): void;
+  error: (this: FlowNode, error: unknown, msg?: unknown) => void;
+}
+
+export interface SendEvent {
+  msg: Message;
+  source: { node: FlowNode };
+  destination: { id: string };
+}
+
+export interface NodeRed {
+  nodes: {
+    registerType(
+      type: string,
+      constructor: (this: FlowNode, config: NodeConfig) => void,
+      options?: object,
+    ): void;
+    createNode(node: FlowNode, config: NodeConfig): void;
+    eachNode(visit: (config: NodeConfig) => void): void;
+    getCredentials(id: string): Record<string, unknown> | undefined;
+  };
+  util: { evaluateNodeProperty(value: string, type: 'env', node: FlowNode): unknown };
+  settings: {
+    httpNodeRoot?: string | false;
+    httpAdminRoot?: string | false;
+    httpNodeAuth?: unknown;
+    httpNodeMiddleware?: RequestHandler | RequestHandler[];
+    httpNodeCors?: CorsOptions;
+    httpAdminCors?: unknown;
+    readOnly?: boolean;
+    available(): boolean;
+    get(key: string): unknown;
+    set(key: string, value: unknown): Promise<void>;
+  };
+  events: EventEmitter;
+  /** Absent in the test helper. */
+  hooks?: { add(name: string, hook: (events: SendEvent[]) => void): void; remove(name: string): void };
+  auth: { needsPermission(permission: string): RequestHandler };
+  log: { warn(text: string): void };
+  httpNode: Express;
+  httpAdmin: Express;
+  /** An app that embeds Node-RED may pass none. */
+  server?: Server | null;
+}
+
+export function canvasIdOf(node: FlowNode): string {
+  return node._alias ?? node.id;
+}
