@@ -1,5 +1,5 @@
 import { checkSchema } from '../editor/checks/schemas';
-import { checkCount, checkMustache, checkPositive } from '../editor/checks/values';
+import { checkAmount, checkCount, checkMustache } from '../editor/checks/values';
 import type { NodeType } from '../editor/dialog/node-type';
 import { addFieldBuilder } from '../editor/fields/field-builder';
 import { FLAT_TYPES } from '../editor/fields/field-types';
@@ -29,7 +29,7 @@ export const ask: NodeType = {
     },
     url: { value: '', check: checkUrl },
     maxTokens: { value: '', check: checkCount },
-    timeout: { value: '', check: checkPositive },
+    timeout: { value: '', check: checkAmount },
   },
   describe: (node) => t(`ask.labels.${setting(node, 'kind') || DEFAULT_KIND}`, { defaultValue: '' }),
   prepare: (dialog) => addFieldBuilder(dialog.input('schema'), FLAT_TYPES, t('ask.schema.intro')),

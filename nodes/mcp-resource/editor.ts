@@ -1,15 +1,16 @@
 import { uriKey } from '../../src/uris/canonical';
+import { expandTemplate } from '../../src/uris/expand';
 import { parseTemplate } from '../../src/uris/template-parser';
 import { prepareUri, UriTemplate } from '../../src/uris/uri-template';
 import { messageOf } from '../../src/util/text';
 import { checkName, neighboursOf, otherToolNames } from '../editor/checks/names';
 import { responseHints } from '../editor/checks/response-path';
 import { checkSchema } from '../editor/checks/schemas';
-import { checkNotNegative } from '../editor/checks/values';
+import { checkAmount } from '../editor/checks/values';
 import type { Dialog } from '../editor/dialog/dialog';
 import { ENTRY_PROPERTIES, LOOKUP, prepareEntry } from '../editor/dialog/entry';
 import type { NodeType } from '../editor/dialog/node-type';
-import { expandUri, variablesOf } from '../editor/fields/uri-variables';
+import { variablesOf } from '../editor/fields/uri-variables';
 import { addVariableList } from '../editor/fields/variable-list';
 import { t } from '../editor/host/i18n';
 import type { FlowNode } from '../editor/host/red';
@@ -68,7 +69,7 @@ function prepareSample(dialog: Dialog): void {
     const variables = variablesOf(template);
     dialog.find('#mcp-template-options').toggle(variables.length > 0 || dialog.value('lookup') === 'true');
     if (variables.length === 0) return;
-    const example = expandUri(
+    const example = expandTemplate(
       template,
       Object.fromEntries(variables.map(({ name }) => [name, `my-${name}`])),
     );
@@ -92,7 +93,7 @@ export const resource: NodeType = {
     variables: { value: '', check: (text) => checkSchema(text, 'variables') },
     listed: { value: false },
     asTool: { value: false },
-    cacheSeconds: { value: '', check: checkNotNegative },
+    cacheSeconds: { value: '', check: checkAmount },
   },
   describe: (node) => setting(node, 'resourceUri'),
   hints: responseHints,

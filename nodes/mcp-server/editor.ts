@@ -1,5 +1,6 @@
 import { isAdminPath, isValidPath, pathKey } from '../../src/host/paths';
-import { checkPositive, checkWebAddress } from '../editor/checks/values';
+import { isRunning } from '../editor/checks/names';
+import { checkAmount, checkWebAddress } from '../editor/checks/values';
 import { prepareConnect } from '../editor/connect/connect';
 import type { NodeType } from '../editor/dialog/node-type';
 import { allServers } from '../editor/dialog/server-choice';
@@ -8,9 +9,16 @@ import { RED, type FlowNode } from '../editor/host/red';
 import { setting } from '../editor/host/settings';
 
 const DEFAULT_PATH = '/mcp';
+const MAX_REQUEST_MB = 500;
 
 function pathOf(server: FlowNode): string {
   return setting(server, 'path') || DEFAULT_PATH;
+}
+
+function pathsOfOthers(server: FlowNode): string[] {
+  const servers = allServers().filter((other) => other.id !== server.id && isRunning(other));
+  const routes = RED.nodes.filterNodes({ type: 'http in' }).filter(isRunning);
+  return [...servers.map(pathOf), ...routes.map((route) => setting(route, 'url'))];
 }
 
 function checkPath(text: string, node: FlowNode): string | undefined {
@@ -18,9 +26,12 @@ function checkPath(text: string, node: FlowNode): string | undefined {
   if (!isValidPath(path)) return t('problems.path');
   const editorRoot = new URL(RED.settings.apiRootUrl || '.', location.href).pathname;
   if (isAdminPath(`${RED.settings.httpNodeRoot || ''}/${path}`, editorRoot)) return t('problems.adminPath');
-  const others = allServers().filter(({ id, d: isDisabled }) => id !== node.id && !isDisabled);
-  const isTaken = !node.d && others.some((other) => pathKey(pathOf(other)) === pathKey(path));
+  const isTaken = isRunning(node) && pathsOfOthers(node).map(pathKey).includes(pathKey(path));
   return isTaken ? t('problems.pathTaken') : undefined;
+}
+
+function checkSizeLimit(text: string): string | undefined {
+  return Number(text) > MAX_REQUEST_MB ? t('problems.atMost', { limit: MAX_REQUEST_MB }) : checkAmount(text);
 }
 
 export const server: NodeType = {
@@ -33,8 +44,8 @@ export const server: NodeType = {
     instructions: { value: '' },
     auth: { value: 'token' },
     allowedOrigins: { value: '' },
-    timeout: { value: '', check: checkPositive },
-    maxRequestMb: { value: '', check: checkPositive },
+    timeout: { value: '', check: checkAmount },
+    maxRequestMb: { value: '', check: checkSizeLimit },
     publicUrl: {
       value: '',
       check: (url, { auth }) => (url || auth === 'oauth' ? checkWebAddress(url) : undefined),

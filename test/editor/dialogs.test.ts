@@ -85,7 +85,7 @@ describeEditor('the dialogs', (open) => {
     await addField('photos', 'files');
     await pane.getByLabel('Required').last().uncheck();
     await pane.getByLabel('Default and limits').last().click();
-    await pane.getByLabel('Accepted file types').fill('image/*, .pdf');
+    await pane.getByLabel('Accepted file types').fill('image/*, pdf');
     await pane.getByLabel('Largest file (MB)').fill('2.5');
     await addField('parts', 'list');
     await pane.getByLabel('Each item is').selectOption('object');
@@ -185,11 +185,13 @@ describeEditor('the dialogs', (open) => {
       resource('badUri', 'books/{genre}'),
       resource('sameA', 'db://{a}'),
       resource('sameB', 'DB://{b}'),
+      { id: 'route', type: 'http in', url: '/Orders/', method: 'get' },
       { id: 'noServer', type: 'mcp-notify', kind: 'resource' },
       { id: 'nestedForm', type: 'mcp-ask', kind: 'form', schema: schema({ address: { type: 'object' } }) },
     ];
     const servers = [
       SERVER,
+      { ...SERVER, id: 'routePath', path: '/orders' },
       { ...SERVER, id: 'adminPath', path: '/flows' },
       { ...SERVER, id: 'oauth', path: '/b', auth: 'oauth' },
     ];
@@ -205,6 +207,7 @@ describeEditor('the dialogs', (open) => {
       sameB: /answers the same URIs/,
       noServer: /Choose the server/,
       nestedForm: /cannot show "address"/,
+      routePath: /an http in node has this path/,
       adminPath: /editor uses this path/,
       oauth: /Public URL: Enter a full address[^]*Issuer: Enter a full address/,
     };

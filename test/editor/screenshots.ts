@@ -16,16 +16,16 @@ const reportFields = {
   report: {
     type: 'object',
     format: 'file',
-    description: 'The readings of one shift',
+    description: 'The readings of one shift.',
     'x-accept': ['.csv'],
     'x-maxSize': 5e6,
   },
-  line: { type: 'string', enum: ['Line 1', 'Line 2'], description: 'Where they were taken' },
+  line: { type: 'string', enum: ['Line 1', 'Line 2'], description: 'Where they were taken.' },
 };
 
 const FLOWS = [
   TAB,
-  SERVER,
+  { ...SERVER, publicUrl: 'https://plant.example.com' },
   comment('A tool that takes a file', 130, 40),
   tool('analyse_report', {
     title: 'Analyse report',
@@ -50,7 +50,7 @@ const FLOWS = [
   code('sum', SUMMARISE, { name: 'analyse', ...at(525, 90, 'out') }),
   response('out', at(685, 90)),
   comment('A tool that asks first', 120, 180),
-  tool('start_machine', { title: 'Start machine', ...at(110, 230, 'ask') }),
+  tool('start_machine', { title: 'Start machine', ...at(100, 230, 'ask') }),
   { id: 'ask', type: 'mcp-ask', message: 'Start the press?', ...at(310, 230, 'start') },
   code('start', "msg.payload = 'Started'; return msg;", { name: 'switch on', ...at(500, 230, 'started') }),
   response('started', at(685, 230)),
@@ -84,14 +84,15 @@ async function takePictures(editor) {
     await editor.done('cancel');
   };
 
-  await page.fill('#red-ui-palette-search input', 'mcp');
+  await page.locator('#red-ui-palette-search input').pressSequentially('mcp');
   await editor.pick('analyse_report');
   await editor.sidebar
     .getByLabel('report')
     .setInputFiles({ name: 'shift.csv', mimeType: 'text/csv', buffer: Buffer.from(READINGS) });
   await editor.sidebar.getByLabel('line').selectOption('Line 1');
   await editor.run();
-  await page.waitForTimeout(1500);
+  await page.mouse.move(0, 0);
+  await page.getByText('answered').waitFor();
   await save('sidebar.png');
 
   await page.setViewportSize({ width: 1300, height: 900 });
@@ -100,7 +101,7 @@ async function takePictures(editor) {
   await saveDialog('fields.png', 720);
   await editor.edit('server');
   await page.selectOption('#mcp-client', 'VS Code');
-  await saveDialog('connect.png', 730);
+  await saveDialog('connect.png', 740);
 }
 
 async function main() {

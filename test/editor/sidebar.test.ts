@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { PACKAGE_NAME } from '../../scripts/lib/node-red';
 import { eventually } from './support/editor';
 import { code, response, rows, schema, SERVER, TAB, tool } from './support/flows';
 import { describeEditor } from './support/suite';
@@ -211,9 +212,27 @@ describeEditor('the MCP sidebar', (open) => {
     );
     assert.doesNotMatch(await call.innerText(), /sesame/);
     await call.getByRole('button', { name: 'Show node' }).click();
-    await page.locator('#broken.red-ui-flow-node-highlighted').waitFor();
+    await page.waitForFunction(
+      () => RED.nodes.node('broken').highlighted && RED.workspaces.active() === 'tab',
+    );
     await call.getByRole('button', { name: 'Try again' }).click();
     assert.equal(await editor.sidebar.getByLabel('machine').inputValue(), 'press');
     await editor.sidebar.getByText('Check the form before you run it').waitFor();
+  });
+
+  it('goes when the package is disabled, and comes back with it', async () => {
+    const { editor, page, nodeRed } = await open([TAB]);
+    const enable = (enabled) =>
+      fetch(`${nodeRed.url}/nodes/${PACKAGE_NAME}`, {
+        method: 'PUT',
+        headers: { 'Content-Type': 'application/json' },
+        body: JSON.stringify({ enabled }),
+      });
+    assert.equal((await enable(false)).status, 200);
+    await editor.sidebar.waitFor({ state: 'detached' });
+    await enable(true);
+    await editor.sidebar.waitFor({ state: 'attached' });
+    await editor.action('mcp:show-mcp-tab');
+    await page.getByText('No MCP server is deployed').waitFor();
   });
 });

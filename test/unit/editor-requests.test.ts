@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { expandUri } from '../../nodes/editor/fields/uri-variables';
 import { eventsOf } from '../../nodes/editor/try-it/event-stream';
 import { headersFor, requestFor } from '../../nodes/editor/try-it/requests';
 import { prepareUri, UriTemplate } from '../../src/uris/uri-template';
@@ -30,9 +29,10 @@ describe('the requests of Try it', () => {
     ['shop://items{?page,tags*}', { tags: ['a&b', 'c'] }],
     ['shop://items?all=1{&page}', { page: '2' }],
     ['tree://root{/steps*}', { steps: ['a', 'b'] }],
-  ]) {
+  ] as const) {
     it(`fill ${template} so that the flow gets the same values`, () => {
-      assert.deepEqual(new UriTemplate(template).match(prepareUri(expandUri(template, values))), values);
+      const { params } = requestFor({ kind: 'template', listing: { uriTemplate: template } }, values);
+      assert.deepEqual(new UriTemplate(template).match(prepareUri(params.uri)), values);
     });
   }
 

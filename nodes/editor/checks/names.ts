@@ -3,7 +3,7 @@ import { t } from '../host/i18n';
 import { RED, type FlowNode } from '../host/red';
 import { setting } from '../host/settings';
 
-function isRunning({ d: isDisabled, z = '' }: FlowNode): boolean {
+export function isRunning({ d: isDisabled, z = '' }: FlowNode): boolean {
   if (isDisabled) return false;
   if (RED.nodes.subflow(z)) return RED.nodes.filterNodes({ type: `subflow:${z}` }).some(isRunning);
   return !RED.nodes.workspace(z)?.disabled;

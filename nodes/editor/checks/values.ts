@@ -5,16 +5,12 @@ import { messageOf } from '../../../src/util/text';
 import { wordsOf } from '../../../src/util/values';
 import { t } from '../host/i18n';
 
-export function checkPositive(text: string): string | undefined {
-  return text === '' || Number(text) > 0 ? undefined : t('problems.positive');
-}
-
-export function checkNotNegative(text: string): string | undefined {
-  return Number(text) >= 0 ? undefined : t('problems.notNegative');
+export function checkAmount(text: string): string | undefined {
+  return Number(text) >= 0 ? undefined : t('problems.amount');
 }
 
 export function checkCount(text: string): string | undefined {
-  return text === '' || /^[1-9]\d*$/.test(text.trim()) ? undefined : t('problems.count');
+  return /^\d*$/.test(text) ? undefined : t('problems.count');
 }
 
 export function checkScopes(text: string): string | undefined {

@@ -1,6 +1,6 @@
 /** What tools, resources and prompts have in common in the editor. */
 import { suggestName } from '../../../src/catalog/names';
-import { checkScopes, checkPositive } from '../checks/values';
+import { checkAmount, checkScopes } from '../checks/values';
 import { t } from '../host/i18n';
 import type { FlowNode } from '../host/red';
 import type { Dialog } from './dialog';
@@ -12,7 +12,7 @@ export const ENTRY_PROPERTIES = {
   server: SERVER,
   title: { value: '' },
   description: { value: '' },
-  timeout: { value: '', check: checkPositive },
+  timeout: { value: '', check: checkAmount },
   scopes: { value: '', check: checkScopes },
 } satisfies Record<string, Property>;
 

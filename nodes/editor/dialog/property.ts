@@ -23,5 +23,5 @@ export function problemOf(
 ): string | undefined {
   if (isEnvReference(value)) return undefined;
   if (isInDialog && property.wanted && !value.trim()) return t('problems.required');
-  return property.check?.(value, node);
+  return property.check?.(value.trim(), node);
 }

@@ -15,6 +15,11 @@ function listOf(value: unknown): string[] {
   return isArray(value) ? value.map(asText) : [asText(value)];
 }
 
+/** People write an extension as "pdf" or "*.pdf" as often as ".pdf". */
+function fileTypesIn(text: string): string[] {
+  return wordsOf(text).map((word) => (word.includes('/') ? word : word.replace(/^\*?\.?/, '.')));
+}
+
 function numberControl(value: unknown): Control {
   return [input('number', asText(value)).attr('step', 'any'), Number];
 }
@@ -44,10 +49,10 @@ function controlFor(schema: JsonObject, keyword: Keyword): Control {
       return [box.val(listOf(value).join('\n')), (text) => [...new Set(linesOf(text))]];
     }
     case 'x-accept':
-      return [input('text', listOf(value).join(', ')).attr('placeholder', '.pdf, image/*'), wordsOf];
+      return [input('text', listOf(value).join(', ')).attr('placeholder', '.pdf, image/*'), fileTypesIn];
     case 'x-maxSize': {
       const [box] = numberControl(typeof value === 'number' ? value / MEGABYTE : undefined);
-      return [box, (text) => Math.round(Number(text) * MEGABYTE)];
+      return [box, (text) => (Number(text) > 0 ? Math.round(Number(text) * MEGABYTE) : undefined)];
     }
     default:
       return numberControl(value);

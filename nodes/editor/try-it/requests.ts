@@ -1,8 +1,9 @@
 /** From what a server lists to the MCP request that uses it. */
 import type { CallOverview, EntryOverview } from '../../../src/host/admin-api';
+import { expandTemplate } from '../../../src/uris/expand';
 import { isArray, isObject, type JsonObject } from '../../../src/util/values';
 import { fieldsOf } from '../fields/field-model';
-import { expandUri, variablesOf } from '../fields/uri-variables';
+import { variablesOf } from '../fields/uri-variables';
 import { asText } from '../host/settings';
 
 export const PROTOCOL_VERSION = '2026-07-28';
@@ -40,7 +41,7 @@ export function readRequest(uri: string): McpRequest {
 export function requestFor(entry: EntryOverview, values: JsonObject): McpRequest {
   const { kind, listing } = entry;
   if (kind === 'resource') return readRequest(asText(listing.uri));
-  if (kind === 'template') return readRequest(expandUri(asText(listing.uriTemplate), values));
+  if (kind === 'template') return readRequest(expandTemplate(asText(listing.uriTemplate), values));
   const name = asText(listing.name);
   return {
     method: kind === 'tool' ? 'tools/call' : 'prompts/get',

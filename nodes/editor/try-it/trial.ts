@@ -1,8 +1,9 @@
+import type { Outcome } from '../../../src/calls/call-record';
 import { messageOf } from '../../../src/util/text';
 import { isObject, type JsonObject } from '../../../src/util/values';
 import { asText } from '../host/settings';
 import { element, note, problem } from '../widgets/elements';
-import { outcomeView, type Outcome } from '../widgets/outcome';
+import { outcomeView } from '../widgets/outcome';
 import { askQuestion } from './question';
 import { readRequest, type McpRequest } from './requests';
 import { resultView } from './result-view';

@@ -1,11 +1,9 @@
-import type { CallOverview } from '../../../src/host/admin-api';
+import type { Outcome } from '../../../src/calls/call-record';
 import { t } from '../host/i18n';
 import { element } from './elements';
 
-export type Outcome = NonNullable<CallOverview['outcome']> | 'running';
-
 /** How a call ended and how long it took, with a dot in the colour of a node's status. */
-export function outcomeView(outcome: Outcome, milliseconds?: number): JQuery {
+export function outcomeView(outcome: Outcome | 'running', milliseconds?: number): JQuery {
   const words = [t(`outcomes.${outcome}`)];
   if (milliseconds !== undefined) {
     words.push(

@@ -75,14 +75,6 @@ export class Editor {
     return this.page.evaluate((action) => RED.actions.invoke(action), name);
   }
 
-  /** Adds nodes to the canvas without deploying them. */
-  import(nodes) {
-    return this.page.evaluate(
-      (json) => void RED.view.importNodes(json, { touchImport: true }),
-      JSON.stringify(nodes),
-    );
-  }
-
   async edit(id) {
     await this.page.evaluate((nodeId) => {
       const node = RED.nodes.node(nodeId);
