@@ -170,6 +170,13 @@ describeEditor('the MCP sidebar', (open) => {
     await editor.run('running');
     await click('Decline');
     assert.match(await editor.outcome('error'), /declin/i);
+    await editor.run('running');
+    await editor.sidebar.getByText('Start it?').waitFor();
+    await click('Cancel');
+    await editor.outcome('cancelled');
+    await editor.tab('calls');
+    await editor.sidebar.locator('.mcp-call').nth(2).waitFor();
+    assert.equal(await editor.sidebar.locator('.mcp-call [data-outcome="running"]').count(), 0);
 
     await editor.pick('slow');
     await editor.run('running');

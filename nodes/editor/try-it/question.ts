@@ -17,7 +17,7 @@ export function askQuestion(parent: JQuery, question: JsonObject, signal: AbortS
   // A question is put only once, so the browser keeps an incomplete answer from being sent.
   form.box.find('[aria-required="true"]').prop('required', true);
   const panel = element('form', 'mcp-question').appendTo(parent);
-  return new Promise<JsonObject>((resolve, reject) => {
+  return new Promise<JsonObject>((resolve) => {
     const accept = submitButton(t('try.accept'));
     const decline = textButton(t('try.decline'), () => resolve({ action: 'decline' }));
     panel.append(
@@ -29,7 +29,7 @@ export function askQuestion(parent: JQuery, question: JsonObject, signal: AbortS
       event.preventDefault();
       resolve(form.read().then((content) => ({ action: 'accept', content: isLink ? undefined : content })));
     });
-    signal.addEventListener('abort', () => reject(signal.reason));
+    signal.addEventListener('abort', () => resolve({ action: 'cancel' }));
     // Not the Accept button: a key that is still held from Run must not answer the question.
     panel.attr('tabindex', -1).trigger('focus');
   }).finally(() => panel.remove());

@@ -44,13 +44,12 @@ export class Trial {
   }
 
   /** A flow asks by ending the request early. It goes on when the request is repeated with the answers. */
-  private async converse(request: McpRequest, answers: JsonObject = {}): Promise<JsonObject> {
+  private async converse(request: McpRequest): Promise<JsonObject> {
     const { signal } = this.cancellation;
-    const result = await send(
-      this.serverId,
-      { ...request, params: { ...request.params, ...answers } },
-      { signal, onNotification: (method, params) => this.showNotification(method, params) },
-    );
+    const result = await send(this.serverId, request, {
+      signal,
+      onNotification: (method, params) => this.showNotification(method, params),
+    });
     if (result.resultType !== 'input_required') return result;
 
     const inputResponses: JsonObject = {};
@@ -60,7 +59,14 @@ export class Trial {
       if (!isObject(question) || !isObject(question.params)) continue;
       inputResponses[key] = await askQuestion(this.view, question.params, signal);
     }
-    return this.converse(request, { inputResponses, requestState: result.requestState });
+    const repeated = {
+      ...request,
+      params: { ...request.params, inputResponses, requestState: result.requestState },
+    };
+    if (!signal.aborted) return this.converse(repeated);
+    // There is no request to abort while a question is open, so the flow is told that it was cancelled.
+    await send(this.serverId, repeated);
+    throw signal.reason;
   }
 
   private showNotification(method: unknown, params: JsonObject): void {
