@@ -1,12 +1,14 @@
 import { z } from 'zod';
 import type { Action, Receipt } from '../../src/calls/calls';
+import type { Failure } from '../../src/calls/types';
 import { canvasIdOf, type FlowNode, type Message, type NodeConfig } from '../../src/host/node-red';
 import { NodeStatus } from '../../src/host/node-status';
 import { choice, readProperties, template } from '../../src/host/properties';
 import type { Runtime } from '../../src/host/runtime';
 import { startStep } from '../../src/host/step-node';
+import type { Reply } from '../../src/results/reply';
 import { messageOf } from '../../src/util/text';
-import { isObject } from '../../src/util/values';
+import { isObject, type JsonObject } from '../../src/util/values';
 
 const Properties = z.object({
   format: choice('auto', 'raw'),
@@ -29,10 +31,21 @@ export function startResponse(node: FlowNode, config: NodeConfig, runtime: Runti
   startStep(node, status, () => {
     const settings = readProperties(Properties, config);
     return async (msg) => {
-      const action = actionFor(msg, settings, canvasIdOf(node));
+      const { outcome } = settings;
+      const isSuccess = outcome === 'success' || (outcome === 'auto' && !msg.error);
+      const action: Action = isSuccess
+        ? { reply: replyOf(msg, settings, canvasIdOf(node)) }
+        : {
+            failure: failureOf(
+              runtime.watch.errorOf(msg),
+              msg.payload,
+              outcome === 'notFound',
+              canvasIdOf(node),
+            ),
+          };
       const { missed, error } = await runtime.command(msg, action);
       if (missed) node.warn(`Dropped: ${MISSED[missed].join(', since ')}.`);
-      const isAnswer = 'reply' in action && !error;
+      const isAnswer = isSuccess && !error;
       status.finish(
         missed ? MISSED[missed][0] : isAnswer ? 'answered' : 'failed the call',
         isAnswer && !missed,
@@ -42,35 +55,35 @@ export function startResponse(node: FlowNode, config: NodeConfig, runtime: Runti
   });
 }
 
-function actionFor(msg: Message, settings: z.output<typeof Properties>, nodeId: string): Action {
-  const { outcome, format, files, fileName } = settings;
-  const textOf = (value: unknown): string | undefined => (typeof value === 'string' && value) || undefined;
-  if (outcome === 'success' || (outcome === 'auto' && !msg.error)) {
-    const naming = {
-      mimeType: textOf(msg.mimeType),
-      path: textOf(msg.filename),
-      fileName: textOf(fileName?.(msg)),
-    };
-    return {
-      reply: {
-        payload: msg.payload,
-        isRaw: format === 'raw',
-        linksFiles: files === 'link',
-        nodeId,
-        ...naming,
-      },
-    };
-  }
-  const { code, message, source } = isObject(msg.error) ? msg.error : ({} as Record<string, unknown>);
-  const isNotFound = outcome === 'notFound' || code === 'NOT_FOUND';
-  const cause = isNotFound ? (message ?? textOf(msg.error) ?? 'Not found.') : msg.error || msg.payload;
+function replyOf(
+  msg: Message,
+  { format, files, fileName }: z.output<typeof Properties>,
+  nodeId: string,
+): Reply {
+  return {
+    payload: msg.payload,
+    isRaw: format === 'raw',
+    linksFiles: files === 'link',
+    mimeType: textOf(msg.mimeType),
+    path: textOf(msg.filename),
+    fileName: textOf(fileName?.(msg)),
+    nodeId,
+  };
+}
+
+function failureOf(error: unknown, payload: unknown, meansNotFound: boolean, nodeId: string): Failure {
+  const { code, message, source } = isObject(error) ? error : ({} as JsonObject);
+  const isNotFound = meansNotFound || code === 'NOT_FOUND';
+  const cause = isNotFound ? (message ?? textOf(error) ?? 'Not found.') : error || payload;
   const hasWords = cause !== undefined && cause !== null && cause !== true && cause !== '';
   return {
-    failure: {
-      outcome: 'error',
-      message: hasWords ? messageOf(cause) : 'The flow reported an error.',
-      isNotFound,
-      nodeId: (isObject(source) && textOf(source.id)) || nodeId,
-    },
+    outcome: 'error',
+    message: hasWords ? messageOf(cause) : 'The flow reported an error.',
+    isNotFound,
+    nodeId: (isObject(source) && textOf(source.id)) || nodeId,
   };
+}
+
+function textOf(value: unknown): string | undefined {
+  return (typeof value === 'string' && value) || undefined;
 }

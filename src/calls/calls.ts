@@ -111,6 +111,7 @@ export class Calls {
 
   private obey(id: string, action: Action): Receipt | Promise<Receipt> {
     const { call, record } = this.open.get(id) ?? {};
+    if ('notice' in action && action.notice.kind === 'progress') this.limiter.flowProgressed(id);
     if (!call?.isOpen) {
       if ('reply' in action || 'failure' in action) this.limiter.flowFinished(id);
       return { missed: call ? 'ok' : (this.ended.get(id) ?? 'unknown') };

@@ -1,6 +1,7 @@
 import type { Store } from '../store/store';
 import { messageOf } from '../util/text';
 import type { Call } from './call';
+import { Deadline } from './deadline';
 import type { Limits } from './types';
 
 const MINUTE_MS = 60_000;
@@ -19,7 +20,7 @@ interface Turn {
 export class Limiter {
   private readonly queues = new Map<string, Set<Turn>>();
   private readonly wakers = new Map<string, () => void>();
-  private readonly releases = new Map<string, () => void>();
+  private readonly places = new Map<string, { release: () => void; work: Deadline }>();
 
   constructor(private readonly store: Store) {}
 
@@ -42,13 +43,17 @@ export class Limiter {
     else start();
   }
 
-  /** The flow has finished with a call that was cancelled. */
+  /** The flow has finished with a call, perhaps after the caller stopped waiting. */
   flowFinished(callId: string): void {
-    this.releases.get(callId)?.();
+    this.places.get(callId)?.release();
+  }
+
+  flowProgressed(callId: string): void {
+    this.places.get(callId)?.work.extend();
   }
 
   close(): void {
-    for (const release of this.releases.values()) release();
+    for (const { release } of this.places.values()) release();
   }
 
   private async enqueue(key: string, turn: Turn): Promise<void> {
@@ -75,13 +80,12 @@ export class Limiter {
     }
     const release = this.hold(key, call, limit);
     if (!call.isOpen) return release();
-    const startedAt = performance.now();
-    call.onEnd(({ outcome }) => {
-      // A cancel does not stop a machine, so the place stays taken while the flow may still be at work.
-      if (outcome === 'cancelled')
-        setTimeout(release, startedAt + call.deadline.ms - performance.now()).unref();
-      else release();
-    });
+    const work = new Deadline(call.deadline.ms, () => !call.isOpen && release());
+    this.places.set(call.id, { release, work });
+    // Neither a cancel nor a timeout stops a machine, so the place stays taken while the flow may be at work.
+    call.onEnd(
+      ({ outcome }) => (work.hasExpired || !['cancelled', 'timeout'].includes(outcome)) && release(),
+    );
     start();
   }
 
@@ -89,16 +93,13 @@ export class Limiter {
   private hold(key: string, { id }: Call, limit: number): () => void {
     const renew = (): void => void this.store.acquire(key, id, limit, LEASE_MS).catch(() => {});
     const renewal = setInterval(renew, LEASE_MS / 4).unref();
-    const release = (): void => {
-      if (!this.releases.delete(id)) return;
+    return () => {
       clearInterval(renewal);
-      this.store.release(key, id).then(
-        () => this.wakers.get(key)?.(),
-        () => {},
-      );
+      this.places.get(id)?.work.end();
+      this.places.delete(id);
+      const wakeNext = (): void => this.wakers.get(key)?.();
+      this.store.release(key, id).then(wakeNext, wakeNext);
     };
-    this.releases.set(id, release);
-    return release;
   }
 
   /** A limit that cannot be checked refuses the call: it may be all that protects a machine. */

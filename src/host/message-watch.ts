@@ -45,6 +45,11 @@ export class MessageWatch {
     return trail?.call.id;
   }
 
+  /** `msg.error`, or what may be said of it if it is a node's own report rather than something the flow made. */
+  errorOf(msg: Message): unknown {
+    return this.trailOf(msg)?.discreetWordsFor(msg.error) ?? msg.error;
+  }
+
   wiresChanged(): void {
     this.graph = new FlowGraph();
   }

@@ -26,6 +26,7 @@ export class Trail {
   readonly messageIds: string[] = [];
   private readonly copies = new Map<FlowNode, number>();
   private faults?: Map<string, Fault>;
+  private reported?: Map<unknown, Fault>;
   private last: FlowNode;
   private timer?: NodeJS.Timeout;
   private moves = 0;
@@ -62,14 +63,18 @@ export class Trail {
 
   failed(node: FlowNode, msg: Message, error: unknown): void {
     this.count(node, -1);
-    const text = messageOf(error);
+    const [text, failure] = [messageOf(error), `The node ${label(node)} failed.`];
     // A Function node's words are the author's own. Other nodes' errors name paths, hosts and SQL.
-    if (node.type === 'function')
-      this.addFault(faultKey(node, msg), node, text || `The node ${label(node)} failed.`);
-    else {
-      const message = `The node ${label(node)} failed. Node-RED's log has the details under the call id ${this.call.id}.`;
-      this.addFault(faultKey(node, msg), node, message, text);
-    }
+    if (node.type === 'function') return void this.addFault(faultKey(node, msg), node, text || failure);
+    const message = `${failure} Node-RED's log has the details under the call id ${this.call.id}.`;
+    (this.reported ??= new Map()).set(error, this.addFault(faultKey(node, msg), node, message, text));
+  }
+
+  /** Some nodes put the error that they report into `msg.error` and send on. Its details stay in the log, too. */
+  discreetWordsFor(error: unknown): string | undefined {
+    const fault = this.reported?.get(error);
+    if (fault) this.logDetail(fault);
+    return fault?.message;
   }
 
   stopped(node: FlowNode): void {
@@ -87,10 +92,11 @@ export class Trail {
     else this.copies.delete(node);
   }
 
-  private addFault(key: string, node: FlowNode, message: string, detail?: string): void {
-    const wasOnWayToAnswer = this.graph().leadsToAnswer(node);
-    (this.faults ??= new Map()).set(key, { node, message, detail, wasOnWayToAnswer });
+  private addFault(key: string, node: FlowNode, message: string, detail?: string): Fault {
+    const fault = { node, message, detail, wasOnWayToAnswer: this.graph().leadsToAnswer(node) };
+    (this.faults ??= new Map()).set(key, fault);
     this.judgeSoon();
+    return fault;
   }
 
   private judgeSoon(): void {

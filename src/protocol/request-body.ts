@@ -70,19 +70,14 @@ class BodyReader {
     private readonly maxLength: number,
   ) {}
 
-  read(): Promise<Buffer> {
-    return new Promise((resolve, reject) => {
+  async read(): Promise<Buffer> {
+    await new Promise<void>((resolve, reject) => {
       this.fail = reject;
-      this.req.on('data', this.take).on('close', this.onClose);
-      this.req.on('end', () => {
-        this.req.off('close', this.onClose);
-        resolve(
-          this.large ? Buffer.from(this.large, 0, this.length) : Buffer.concat(this.chunks, this.length),
-        );
-      });
+      this.req.on('data', this.take).on('end', resolve).on('close', this.onClose);
       if (this.req.destroyed) this.onClose();
       this.watchForStall();
     });
+    return this.large ? Buffer.from(this.large, 0, this.length) : Buffer.concat(this.chunks, this.length);
   }
 
   free(): void {
@@ -93,20 +88,27 @@ class BodyReader {
     this.share?.shrinkTo(this.length);
   }
 
-  private readonly onClose = (): void => this.fail(new Refusal(400, 'The request was cut off.'));
+  private readonly onClose = (): void => {
+    if (!this.req.readableEnded) this.fail(new Refusal(400, 'The request was cut off.'));
+  };
 
   private readonly take = (chunk: Buffer): void => {
     const offset = this.length;
     this.length += chunk.length;
     if (this.length > this.maxLength) return this.fail(tooLarge(this.limits.maxBytes));
-    if (this.large) return this.store(this.large, chunk, offset);
+    if (this.large) return this.store(chunk, offset);
     this.chunks.push(chunk);
     if (this.length > LARGE_BYTES && this.length < this.maxLength) this.awaitTurn();
   };
 
-  private store(large: ArrayBuffer, chunk: Buffer, offset: number): void {
-    if (this.length > large.byteLength) large.resize(Math.min(this.maxLength, this.length * 2));
-    new Uint8Array(large, offset, chunk.length).set(chunk);
+  private store(chunk: Buffer, offset: number): void {
+    try {
+      const large = (this.large ??= new ArrayBuffer(0, { maxByteLength: this.maxLength }));
+      if (this.length > large.byteLength) large.resize(Math.min(this.maxLength, this.length * 2));
+      new Uint8Array(large, offset, chunk.length).set(chunk);
+    } catch {
+      this.fail(Refusal.unavailable('There is not enough memory for this upload.'));
+    }
   }
 
   /** The share is held until the answer has gone out, since the flow has the data until then. */
@@ -118,16 +120,13 @@ class BodyReader {
     const busy = (): void =>
       this.fail(Refusal.unavailable('Other large uploads are in the way. Retry shortly.'));
     this.timer = setTimeout(busy, this.limits.waitMs);
-    share.granted
-      .then(() => {
-        // The last chunk may have come with the one that made the body large.
-        if (this.chunks.length === 0) return;
-        this.large = new ArrayBuffer(0, { maxByteLength: this.maxLength });
-        this.store(this.large, Buffer.concat(this.chunks.splice(0)), 0);
-        this.watchForStall();
-        this.req.resume();
-      })
-      .catch(() => this.fail(Refusal.unavailable('There is not enough memory for this upload.')));
+    void share.granted.then(() => {
+      // The last chunk may have come with the one that made the body large.
+      if (this.chunks.length === 0) return;
+      this.store(Buffer.concat(this.chunks.splice(0)), 0);
+      this.watchForStall();
+      this.req.resume();
+    });
   }
 
   private watchForStall(): void {

@@ -1,0 +1,15 @@
+import { RedisStore } from '../../src/store/redis-store';
+import { randomId } from '../../src/util/ids';
+import { itBehavesAsAStore } from '../support/store-contract';
+import { startRedis } from './services';
+
+describe('the Redis store', () => {
+  let redis;
+  before(async () => (redis = await startRedis()));
+  after(() => redis.stop());
+
+  itBehavesAsAStore(() => {
+    const serverId = randomId();
+    return [0, 1].map(() => new RedisStore(redis.url, serverId, () => {}));
+  });
+});

@@ -1,0 +1,101 @@
+import assert from 'node:assert/strict';
+import { branch, chain, delay, flows, func, join, node, response, split, tool } from '../support/flows';
+import { useNodeRed } from '../support/harness';
+import { rpc } from '../support/http';
+
+const shuffle = () =>
+  node('delay', { pauseType: 'random', randomFirst: '1', randomLast: '40', randomUnits: 'milliseconds' });
+const fresh = (payload = 'msg.payload') => func(`return { payload: ${payload} }`);
+const listOf = () => func('msg.payload = [msg.payload, msg.payload]; return msg');
+
+const [linkOut, linkIn] = [node('link out', { mode: 'link' }), node('link in')];
+Object.assign(linkOut, { links: [linkIn.id] });
+Object.assign(linkIn, { links: [linkOut.id] });
+const fanning = tool('fan_out');
+const inner = { ...shuffle(), z: 'definition', wires: [[]] };
+
+const ROADS = {
+  new_object: chain(tool('new_object'), shuffle(), fresh(), response()),
+  split_join: chain(
+    tool('split_join'),
+    listOf(),
+    split(),
+    shuffle(),
+    join(),
+    func('msg.payload = msg.payload[0]; return msg'),
+    response(),
+  ),
+  split_join_new_object: chain(
+    tool('split_join_new_object'),
+    listOf(),
+    split(),
+    shuffle(),
+    join(),
+    fresh('msg.payload[0]'),
+    response(),
+  ),
+  fan_out: [
+    fanning,
+    ...branch(fanning, chain(shuffle(), fresh(), response())),
+    ...branch(fanning, chain(shuffle(), response())),
+  ],
+  links: [...chain(tool('links'), shuffle(), linkOut), ...chain(linkIn, response())],
+  subflow: [
+    {
+      id: 'definition',
+      type: 'subflow',
+      name: 'wait',
+      in: [{ wires: [{ id: inner.id }] }],
+      out: [{ wires: [{ id: inner.id, port: 0 }] }],
+    },
+    inner,
+    ...chain(tool('subflow'), node('subflow:definition'), response()),
+  ],
+  json_round_trip: [
+    ...chain(
+      tool('json_round_trip'),
+      func('flow.get("wire").push(JSON.stringify({ mcp: { id: msg.mcp.id }, payload: msg.payload }))', {
+        initialize: 'flow.set("wire", [])',
+      }),
+    ),
+    ...chain(
+      node('inject', { repeat: '0.05', props: [] }),
+      func('return [flow.get("wire").splice(0).reverse().map((text) => JSON.parse(text))]'),
+      response(),
+    ),
+  ],
+};
+
+describe('replies find their callers', () => {
+  const host = useNodeRed({
+    flows: flows(
+      Object.values(ROADS),
+      // The second call's message releases the first one's, which then loses msg.mcp and keeps the wrong _msgid.
+      chain(
+        tool('swap', { timeout: 0.4 }),
+        func('const held = context.get("held"); context.set("held", msg); return held'),
+        fresh(),
+        delay(1),
+        response(),
+      ),
+    ),
+  });
+
+  for (const name of Object.keys(ROADS)) {
+    it(`through ${name}, among 40 calls with the same JSON-RPC id`, async () => {
+      const calls = Array.from({ length: 40 }, (_, n) =>
+        rpc(host.mcp, 'tools/call', { name, arguments: { n } }, { generation: n % 2 ? '2025' : '2026' }),
+      );
+      (await Promise.all(calls)).forEach(({ result }, n) =>
+        assert.deepEqual(result.structuredContent, { n }),
+      );
+    });
+  }
+
+  it("and never another's, when a flow mixes two calls' ids", async () => {
+    const answers = await Promise.all(
+      [1, 2].map((n) => rpc(host.mcp, 'tools/call', { name: 'swap', arguments: { n } })),
+    );
+    for (const { result } of answers) assert.match(result.content[0].text, /timed out/);
+  });
+});

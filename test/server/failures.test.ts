@@ -1,0 +1,238 @@
+import assert from 'node:assert/strict';
+import { textOf } from '../support/clients';
+import {
+  answering,
+  branch,
+  chain,
+  delay,
+  flows,
+  func,
+  join,
+  node,
+  resource,
+  response,
+  server,
+  split,
+  tool,
+} from '../support/flows';
+import { assertFails, eventually, freePort, inBoth, useNodeRed } from '../support/harness';
+
+const boom = () => func('throw new Error("boom")');
+const fine = () => func('msg.payload = "fine"; return msg');
+const debug = () => node('debug', { active: false });
+const readFile = (sendError) =>
+  node('file in', {
+    sendError,
+    name: 'recipes',
+    filename: '/no/such/secret.csv',
+    filenameType: 'str',
+    format: 'utf8',
+  });
+const parts = () => [func('msg.payload = [0, 1, 2]; return msg'), split()];
+
+/** A tool that sends its message down each of the branches. */
+function fanOut(name, ...branches) {
+  const entry = tool(name);
+  return [entry, ...branches.flatMap((nodes) => branch(entry, chain(...nodes)))];
+}
+
+function caught(name, ...afterCatch) {
+  const thrower = boom();
+  return [
+    ...chain(tool(name), thrower, response()),
+    ...chain(node('catch', { scope: [thrower.id] }), ...afterCatch),
+  ];
+}
+
+function linkCalled(name, inner) {
+  const target = node('link in', { links: [] });
+  const call = node('link call', { links: [target.id], linkType: 'static', timeout: '30' });
+  return [
+    ...chain(tool(name), call, response()),
+    ...chain(target, inner, node('link out', { mode: 'return', links: [] })),
+  ];
+}
+
+function inSubflow(name, inner) {
+  const id = `${name}-definition`;
+  const definition = {
+    id,
+    type: 'subflow',
+    name,
+    in: [{ wires: [{ id: inner.id }] }],
+    out: [{ wires: [{ id: inner.id, port: 0 }] }],
+  };
+  return [
+    definition,
+    { ...inner, z: id, wires: [[]] },
+    ...chain(tool(name), node(`subflow:${id}`), response()),
+  ];
+}
+
+/** Each of these tools fails, in the way that the pattern says. */
+const FAILING = {
+  throws: [(name) => chain(tool(name), boom(), response()), /^boom$/],
+  throws_text: [(name) => answering(tool(name), 'throw "boom"'), /^boom$/],
+  rejects_later: [
+    (name) => answering(tool(name), 'await new Promise((_, no) => setTimeout(no, 5, new Error("boom")))'),
+    /^boom$/,
+  ],
+  done_with_error: [(name) => chain(tool(name), func('node.done(new Error("boom"))'), response()), /^boom$/],
+  node_error: [(name) => chain(tool(name), func('node.error("boom", msg)'), response()), /^boom$/],
+  with_a_stack: [
+    (name) => chain(tool(name), func('node.error(new Error("boom").stack, msg)'), response()),
+    /^Error: boom$/,
+  ],
+  core_node_that_sends_its_error: [
+    (name) => chain(tool(name), readFile(true), response()),
+    /^The node "recipes" \(file in\) failed/,
+  ],
+  core_node: [
+    (name) => chain(tool(name), readFile(false), response()),
+    /^The node "recipes" \(file in\) failed\..* call id [0-9a-f]{40}\.$/,
+  ],
+  bad_json: [
+    (name) => chain(tool(name), fine(), node('json', { property: 'payload', action: 'obj' }), response()),
+    /^The node "json" failed/,
+  ],
+  in_a_subflow: [(name) => inSubflow(name, boom()), /^boom$/],
+  in_a_link_call: [(name) => linkCalled(name, boom()), /^boom$/],
+  one_part: [
+    (name) =>
+      chain(
+        tool(name),
+        ...parts(),
+        func('if (msg.payload === 1) throw new Error("boom"); return msg'),
+        join(),
+        response(),
+      ),
+    /^boom$/,
+  ],
+  beside_a_debug: [(name) => fanOut(name, [debug()], [boom(), response()]), /^boom$/],
+  beside_a_filter: [
+    (name) => fanOut(name, [func('return null'), response()], [boom(), response()]),
+    /^boom$/,
+  ],
+  only_logged_by_catch: [(name) => caught(name, debug()), /^boom$/],
+  without_a_response: [(name) => chain(tool(name), boom()), /^boom$/],
+  unwired: [(name) => [tool(name)], /^Nothing is wired to "unwired"/],
+  wired_to_disabled: [
+    (name) => chain(tool(name), func('return msg', { d: true }), response()),
+    /is disabled or was stopped/,
+  ],
+};
+
+/** Each of these has an error somewhere, and answers "fine" all the same. */
+const SURVIVING = {
+  catch_answers_later: (name) => caught(name, delay(200), fine(), response({ outcome: 'success' })),
+  sends_on_anyway: (name) =>
+    chain(tool(name), func('node.error("boom", msg); return msg'), delay(200), fine(), response()),
+  side_branch: (name) => fanOut(name, [boom()], [delay(200), fine(), response()]),
+  parallel_branch: (name) => fanOut(name, [boom(), response()], [delay(200), fine(), response()]),
+  beside_a_timer: (name) =>
+    fanOut(name, [boom(), response()], [func('setTimeout(() => node.send(msg), 200)'), fine(), response()]),
+  beside_a_busy_node: (name) =>
+    fanOut(
+      name,
+      [boom(), response()],
+      [func('for (const end = Date.now() + 80; Date.now() < end; ); return msg'), fine(), response()],
+    ),
+  after_progress: (name) => {
+    const worker = func('node.send([null, msg]); setTimeout(() => node.send([msg]), 200)', { outputs: 2 });
+    return [...chain(tool(name), worker, fine(), response()), ...branch(worker, [boom()], 1)];
+  },
+  by_another_road: (name) => [
+    ...fanOut(name, [boom()], [func('flow.set("waiting", msg.mcp)')]),
+    ...chain(
+      node('inject', { repeat: '0.2', props: [] }),
+      func(
+        'const mcp = flow.get("waiting"); flow.set("waiting", undefined); return mcp && { mcp, payload: "fine" }',
+      ),
+      response(),
+    ),
+  ],
+};
+
+describe('failures in a flow', () => {
+  const host = useNodeRed(async () => ({
+    flows: flows(
+      server({ timeout: '0.6' }),
+      Object.entries(FAILING).map(([name, [build]]) => build(name)),
+      Object.entries(SURVIVING).map(([name, build]) => build(name)),
+      chain(
+        tool('http_request'),
+        node('http request', { method: 'GET', url: `http://127.0.0.1:${await freePort()}/` }),
+        delay(150),
+        fine(),
+        response(),
+      ),
+      fanOut('dropped', [debug()], [func('return null', { name: 'the filter' }), response()]),
+      chain(tool('impatient', { timeout: '0.1' }), delay(400, { name: 'slow' }), response()),
+      chain(resource('broken', 'test://broken'), boom(), response()),
+      chain(
+        node('http in', { url: '/foreign', method: 'get' }),
+        func('node.error("foreign trouble", msg); msg.payload = Object.keys(msg); return msg'),
+        node('http response'),
+      ),
+    ),
+  }));
+
+  for (const [name, [, pattern]] of Object.entries(FAILING)) {
+    it(`fail the call long before its timeout: ${name}`, async () => {
+      for (const generation of ['2025', '2026'])
+        assertFails(await (await host.connect(generation)).call(name), pattern);
+    });
+  }
+
+  for (const name of [...Object.keys(SURVIVING), 'http_request']) {
+    it(`do not fail a call that can still be answered: ${name}`, async () => {
+      const result = await (await host.connect('2026')).call(name);
+      assert.deepEqual([textOf(result), result.isError], ['fine', undefined]);
+    });
+  }
+
+  it("keep a core node's details in the log, under the call's id", async () => {
+    const [id] = /[0-9a-f]{40}/.exec(await (await host.connect('2025')).text('core_node'));
+    await host.nodeRed.logged(new RegExp(`Call ${id} failed in "recipes".*secret\\.csv`));
+  });
+
+  inBoth('fail a read with a protocol error', async (generation) => {
+    await assert.rejects((await host.connect(generation)).read('test://broken'), {
+      code: -32603,
+      message: /boom$/,
+    });
+  });
+
+  inBoth("time out by the server's or the node's limit, naming the last node", async (generation) => {
+    const client = await host.connect(generation);
+    assertFails(
+      await client.call('dropped'),
+      /within 0\.6 s\. The last node that had the message was "the filter"/,
+    );
+    assertFails(
+      await client.call('impatient'),
+      /within 0\.1 s\. The last node that had the message was "slow"/,
+    );
+  });
+
+  inBoth('free a call that the client cancels', async (generation) => {
+    const cancel = new AbortController();
+    const call = (await host.connect(generation)).call('dropped', {}, { signal: cancel.signal });
+    await eventually(async () => assert.equal((await host.admin('/server/calls'))[0].outcome, undefined));
+    cancel.abort();
+    await assert.rejects(call);
+    await eventually(async () => assert.equal((await host.admin('/server/calls'))[0].outcome, 'cancelled'));
+  });
+
+  it('leave other flows as they were', async () => {
+    const waiting = (await host.connect('2025')).call('dropped');
+    assert.deepEqual((await (await fetch(`${host.nodeRed.url}/foreign`)).json()).sort(), [
+      '_msgid',
+      'payload',
+      'req',
+      'res',
+    ]);
+    await host.nodeRed.logged(/\[error\].*foreign trouble/);
+    assertFails(await waiting, /timed out/);
+  });
+});

@@ -1,0 +1,166 @@
+import assert from 'node:assert/strict';
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { Client as Client2025 } from '@modelcontextprotocol/sdk/client/index.js';
+import { StreamableHTTPClientTransport as Transport2025 } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { generateKeyPair, UnsecuredJWT } from 'jose';
+import { assertShutOut } from '../support/credential-table';
+import { answering, flows, server, TOKEN, tool } from '../support/flows';
+import { eventually, freePort, inBoth, useNodeRed } from '../support/harness';
+import { eventsOf, rpc, send } from '../support/http';
+import { browse, Provider } from '../support/provider';
+
+const CALLBACK = 'http://127.0.0.1/callback';
+const bearer = (token) => ({ Authorization: `Bearer ${token}` });
+const inSeconds = (seconds) => Math.floor(Date.now() / 1000) + seconds;
+
+/** What an app gives the SDK's client: somewhere to keep things, and a browser. */
+function newApp() {
+  const kept = {};
+  const keeping = (name, saver) => ({
+    [name]: () => kept[name],
+    [saver]: (value) => void (kept[name] = value),
+  });
+  return {
+    kept,
+    redirectUrl: CALLBACK,
+    clientMetadata: {
+      redirect_uris: [CALLBACK],
+      token_endpoint_auth_method: 'none',
+      grant_types: ['authorization_code'],
+    },
+    ...keeping('clientInformation', 'saveClientInformation'),
+    ...keeping('tokens', 'saveTokens'),
+    ...keeping('codeVerifier', 'saveCodeVerifier'),
+    ...keeping('discoveryState', 'saveDiscoveryState'),
+    redirectToAuthorization: (url) => void (kept.authorizationUrl = url),
+  };
+}
+
+describe('OAuth', () => {
+  let provider, url, nodesFor;
+  const host = useNodeRed(async () => {
+    provider = new Provider(await freePort());
+    await provider.start();
+    const port = await freePort();
+    url = `http://127.0.0.1:${port}/api/mcp`;
+    nodesFor = (properties) =>
+      flows(
+        server({
+          auth: 'oauth',
+          issuer: provider.issuer,
+          publicUrl: `http://127.0.0.1:${port}`,
+          ...properties,
+        }),
+        answering(tool('open'), 'msg.payload = msg.mcp.auth'),
+        answering(tool('guarded', { scopes: 'operate' }), 'msg.payload = msg.mcp.auth'),
+      );
+    const closedElsewhere = `(req, res, next) => req.path === '/mcp' ? next() : res.sendStatus(401)`;
+    return { port, flows: nodesFor(), settings: `httpNodeRoot: '/api', httpNodeAuth: ${closedElsewhere}` };
+  });
+  after(() => provider.stop());
+  const call = async (claims, name = 'open') =>
+    rpc(url, 'tools/call', { name }, { headers: bearer(await provider.sign({ aud: url, ...claims })) });
+
+  it("points to its metadata, which is at the origin's root and needs no sign-in", async () => {
+    const metadataUrl = `${host.nodeRed.url}/.well-known/oauth-protected-resource/api/mcp`;
+    const { headers } = await rpc(url, 'ping', {}, { headers: {} });
+    assert.equal(headers.get('www-authenticate'), `Bearer resource_metadata="${metadataUrl}"`);
+    const expected = {
+      resource: url,
+      authorization_servers: [provider.issuer],
+      scopes_supported: ['operate'],
+      resource_name: 'test',
+    };
+    for (const at of [metadataUrl, metadataUrl.replace('/api/mcp', '')])
+      assert.deepEqual(await (await fetch(at)).json(), expected);
+  });
+
+  inBoth('takes an official client through discovery, PKCE and a call', async (generation) => {
+    const authProvider = newApp();
+    const isModern = generation === '2026';
+    const newTransport = () =>
+      new (isModern ? StreamableHTTPClientTransport : Transport2025)(new URL(url), { authProvider });
+    const newClient = () =>
+      new (isModern ? Client : Client2025)(
+        { name: 'app', version: '1' },
+        { versionNegotiation: { mode: { pin: '2026-07-28' } } },
+      );
+    const first = newTransport();
+    await assert.rejects(newClient().connect(first));
+    const { authorizationUrl } = authProvider.kept;
+    assert.equal(authorizationUrl.searchParams.get('code_challenge_method'), 'S256');
+    const back = await browse(authorizationUrl, CALLBACK);
+    await first.finishAuth(isModern ? back : back.get('code'));
+
+    const client = newClient();
+    await client.connect(newTransport());
+    const { type, name, scopes, claims } = (await client.callTool({ name: 'guarded' })).structuredContent;
+    await client.close();
+    assert.deepEqual([type, name, scopes, claims.aud], ['oauth', 'ada', ['operate'], url]);
+  });
+
+  for (const [kind, make] of Object.entries({
+    'an expired token': () => provider.sign({ aud: url, exp: inSeconds(-1) }),
+    'a token without expiry': () => provider.sign({ aud: url, exp: undefined }),
+    'a token that is not yet valid': () => provider.sign({ aud: url, nbf: inSeconds(300) }),
+    'a token for another audience': () => provider.sign({ aud: `${url}2` }),
+    'a token without audience': () => provider.sign({}),
+    'a token of another issuer': () => provider.sign({ aud: url, iss: `${provider.issuer}/other` }),
+    'a token signed with another key': async () =>
+      provider.sign({ aud: url }, { key: (await generateKeyPair('RS256')).privateKey }),
+    'a token with an unknown key id': () => provider.sign({ aud: url }, { kid: 'unknown' }),
+    'a token signed with a shared secret': () =>
+      provider.sign({ aud: url }, { alg: 'HS256', key: Buffer.alloc(32) }),
+    'an unsigned token': () =>
+      new UnsecuredJWT({ aud: url, iss: provider.issuer, exp: inSeconds(600) }).encode(),
+    "the server's static token": () => TOKEN,
+    'no token': () => '',
+  })) {
+    it(`shuts out ${kind}`, async () => assertShutOut(url, bearer(await make())));
+  }
+
+  it('reads scopes from scope or scp, and answers 403 without them', async () => {
+    for (const claims of [{ scope: 'read operate' }, { scp: 'operate' }, { scp: ['operate'] }])
+      assert.equal((await call(claims, 'guarded')).status, 200);
+    for (const scope of ['read', '*']) {
+      const { status, headers } = await call({ scope }, 'guarded');
+      assert.equal(status, 403);
+      assert.match(
+        headers.get('www-authenticate'),
+        /insufficient_scope", scope="operate", resource_metadata=/,
+      );
+    }
+  });
+
+  it('ends a stream when its token expires', async () => {
+    const headers = bearer(await provider.sign({ aud: url, exp: inSeconds(2) }));
+    const stream = await send(
+      url,
+      'subscriptions/listen',
+      { notifications: { toolsListChanged: true } },
+      { generation: '2026', headers },
+    );
+    for await (const { method } of eventsOf(stream)) assert.match(method, /acknowledged/);
+    await eventually(async () => assert.equal((await rpc(url, 'ping', {}, { headers })).status, 401), 200);
+  });
+
+  it("follows the provider's new key", async () => {
+    await provider.stop();
+    await provider.start();
+    await eventually(async () => assert.equal((await call()).status, 200));
+  });
+
+  it('takes a chosen audience and claim, answers 503 while the provider is down, and recovers', async () => {
+    await provider.stop();
+    await host.deploy(nodesFor({ audience: 'api://plant', scopeClaim: 'realm_access.roles' }));
+    const claims = { aud: 'api://plant', realm_access: { roles: ['operate'] } };
+    assert.equal((await call(claims, 'guarded')).status, 503);
+    await host.nodeRed.logged(/OAuth provider .* cannot be used: .*ECONNREFUSED/);
+    assert.match((await host.admin(''))[0].problem, /cannot be used/);
+
+    await provider.start();
+    await eventually(async () => assert.equal((await call(claims, 'guarded')).status, 200));
+    assert.equal((await host.admin(''))[0].problem, undefined);
+    assert.equal((await call({ ...claims, aud: url })).status, 401);
+  });
+});

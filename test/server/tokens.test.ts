@@ -1,0 +1,224 @@
+import assert from 'node:assert/strict';
+import { assertShutOut } from '../support/credential-table';
+import {
+  answering,
+  chain,
+  delay,
+  flows,
+  func,
+  node,
+  prompt,
+  resource,
+  response,
+  schema,
+  server,
+  TOKEN,
+  tool,
+} from '../support/flows';
+import { assertFails, eventually, inBoth, sleep, useNodeRed } from '../support/harness';
+import { eventsOf, post, rpc, send, sessionHeaders } from '../support/http';
+
+const bearer = (token) => ({ Authorization: `Bearer ${token}` });
+const [VIEWER, OPERATOR] = ['viewer-token-0123456789', 'operator-token-0123456789'];
+const viewer = { name: 'viewer', token: VIEWER, scopes: 'read' };
+const operator = { name: 'operator', token: '${OPERATOR_TOKEN}', scopes: 'read operate' };
+
+const machine = (name, properties) =>
+  chain(
+    tool(name, properties),
+    func(
+      'flow.set("moving", (flow.get("moving") ?? 0) + 1); msg.payload.moving = flow.get("moving"); return msg',
+    ),
+    delay(150),
+    func('flow.set("moving", flow.get("moving") - 1); return msg'),
+    response(),
+  );
+
+const NODES = [
+  answering(tool('open'), 'msg.payload = msg.mcp.auth'),
+  answering(tool('guarded', { scopes: 'read operate' })),
+  answering(resource('open', 'plant://open')),
+  answering(
+    resource('secret', 'plant://secret/{id}', {
+      scopes: 'operate',
+      listed: true,
+      asTool: true,
+      variables: schema({ id: { enum: ['a'] } }),
+    }),
+  ),
+  prompt('guarded', { scopes: 'operate', template: 'x' }),
+  chain(
+    tool('touch'),
+    node('mcp-notify', { kind: 'resource', server: 'server', uri: 'plant://secret/a' }),
+    response(),
+  ),
+  chain(tool('slow'), delay(20_000), response()),
+  answering(tool('rationed', { callsPerMinute: '2' })),
+  machine('press', { callsAtOnce: 1 }),
+  machine('hurried', { callsAtOnce: 1, timeout: 0.25 }),
+];
+const withTokens = (...tokens) =>
+  flows(server({ credentials: { token: TOKEN, tokens: JSON.stringify(tokens) } }), NODES);
+
+describe('tokens, scopes and limits', () => {
+  const host = useNodeRed({ flows: withTokens(viewer, operator), env: { OPERATOR_TOKEN: OPERATOR } });
+
+  for (const [kind, headers] of Object.entries({
+    'no token': {},
+    'an empty token': { Authorization: 'Bearer', 'X-API-Key': '' },
+    'a wrong token': bearer('x'.repeat(TOKEN.length)),
+    'a wrong API key': { 'X-API-Key': `${TOKEN}x` },
+    'the start of the token': bearer(TOKEN.slice(0, -1)),
+    'the token in upper case': bearer(TOKEN.toUpperCase()),
+    'the token under another scheme': { Authorization: `Basic ${TOKEN}` },
+    "a variable's name": bearer('${OPERATOR_TOKEN}'),
+    'the token in a cookie': { Cookie: `token=${TOKEN}` },
+  })) {
+    it(`shut out ${kind}`, () => assertShutOut(`${host.mcp}?token=${TOKEN}`, headers));
+  }
+
+  it('shut out a session id without its token, and log all of that in one line', async () => {
+    const { Authorization: _, ...session } = await sessionHeaders(host.mcp);
+    await assertShutOut(host.mcp, session);
+    assert.equal(host.nodeRed.log.match(/failed sign-in/gi).length, 1);
+  });
+
+  inBoth('tell the flow who called', async (generation) => {
+    const { structuredContent } = await (await host.connect(generation, { token: OPERATOR })).call('open');
+    assert.deepEqual(structuredContent, { type: 'token', name: 'operator', scopes: ['read', 'operate'] });
+  });
+
+  inBoth('hide what a caller lacks a scope for', async (generation) => {
+    const namesFor = async (token) => {
+      const { sdk } = await host.connect(generation, { token });
+      const lists = await Promise.all([
+        sdk.listTools(),
+        sdk.listResources(),
+        sdk.listResourceTemplates(),
+        sdk.listPrompts(),
+      ]);
+      return JSON.stringify(lists).match(/"name":"(guarded|secret)/g)?.length ?? 0;
+    };
+    assert.deepEqual([await namesFor(VIEWER), await namesFor(OPERATOR), await namesFor(TOKEN)], [0, 5, 5]);
+  });
+
+  inBoth('answer 403 for using it', async (generation) => {
+    const headers = await sessionHeaders(host.mcp, bearer(VIEWER));
+    const uri = 'plant://secret/a';
+    for (const [method, params] of [
+      ['tools/call', { name: 'guarded' }],
+      ['tools/call', { name: 'secret', arguments: { id: 'a' } }],
+      ['resources/read', { uri }],
+      ['prompts/get', { name: 'guarded' }],
+      [
+        'completion/complete',
+        { ref: { type: 'ref/resource', uri: 'plant://secret/{id}' }, argument: { name: 'id', value: '' } },
+      ],
+      generation === '2025'
+        ? ['resources/subscribe', { uri }]
+        : ['subscriptions/listen', { notifications: { resourceSubscriptions: [uri] } }],
+    ]) {
+      const answer = await rpc(host.mcp, method, params, { generation, headers });
+      assert.deepEqual([answer.status, answer.result], [403, undefined]);
+      assert.match(
+        answer.headers.get('www-authenticate'),
+        /error="insufficient_scope", scope="(read )?operate"/,
+      );
+    }
+  });
+
+  it("keep a session, and its calls, from another caller's hands", async () => {
+    const own = await sessionHeaders(host.mcp, bearer(OPERATOR));
+    const stolen = { ...own, ...bearer(VIEWER) };
+    const call = rpc(host.mcp, 'tools/call', { name: 'press' }, { headers: own });
+    const cancel = { jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: 1 } };
+    await sleep(30);
+    assert.equal((await post(host.mcp, cancel, stolen)).status, 404);
+    assert.equal(
+      (await post(host.mcp, cancel, await sessionHeaders(host.mcp, bearer(OPERATOR)))).status,
+      202,
+    );
+    assert.equal(
+      (await fetch(host.mcp, { headers: { ...stolen, Accept: 'text/event-stream' } })).status,
+      404,
+    );
+    assert.deepEqual((await call).result.structuredContent, { moving: 1 });
+  });
+
+  it('limit calls a minute for each caller, and say when to retry', async () => {
+    const [one, other] = await Promise.all([
+      host.connect('2025', { token: VIEWER }),
+      host.connect('2026', { token: OPERATOR }),
+    ]);
+    for (const client of [one, one, other]) assert.equal(await client.text('rationed'), '{}');
+    assertFails(await one.call('rationed'), /2 calls a minute \(callsPerMinute\)\. Retry in (5\d|60) s/);
+  });
+
+  it('let calls wait their turn, in order and within the timeout', async () => {
+    const client = await host.connect('2026');
+    const finished = [];
+    const calls = [];
+    for (const n of [1, 2, 3]) {
+      calls.push(client.text('press', { n }).then((text) => finished.push(text)));
+      await sleep(30);
+    }
+    await Promise.all(calls);
+    assert.deepEqual(
+      finished,
+      [1, 2, 3].map((n) => `{"n":${n},"moving":1}`),
+    );
+    const texts = await Promise.all([1, 2, 3, 4].map(() => client.text('hurried')));
+    assert.ok(
+      texts.some((text) => /waiting for its turn, and did not run/.test(text)),
+      String(texts),
+    );
+    await sleep(400);
+  });
+
+  inBoth('keep the place of a cancelled call until its flow has finished', async (generation) => {
+    const client = await host.connect(generation);
+    await assert.rejects(client.call('press', {}, { timeout: 60 }));
+    assert.equal(await client.text('press'), '{"moving":1}');
+  });
+
+  inBoth("end a revoked token's streams and calls, and nobody else's", async (generation) => {
+    await host.deploy(withTokens(viewer, operator));
+    const headers = await sessionHeaders(host.mcp, bearer(VIEWER));
+    const stream = await (generation === '2025'
+      ? fetch(host.mcp, { headers: { ...headers, Accept: 'text/event-stream' } })
+      : send(
+          host.mcp,
+          'subscriptions/listen',
+          { notifications: { toolsListChanged: true } },
+          { generation, headers },
+        ));
+    const call = rpc(host.mcp, 'tools/call', { name: 'slow' }, { generation, headers });
+    const staying = await host.connect(generation, { token: OPERATOR });
+    await staying.listen('plant://secret/a');
+
+    await host.deploy(withTokens(operator), 'nodes');
+    for await (const { method } of eventsOf(stream)) assert.match(method, /acknowledged/);
+    assertFails((await call).result, /revoked/);
+    await assertShutOut(host.mcp, headers);
+    await staying.call('touch');
+    await eventually(() => assert.deepEqual(staying.methodsHeard(), ['resources/updated']));
+  });
+
+  inBoth('stop telling a subscriber who has lost the scope', async (generation) => {
+    await host.deploy(withTokens(operator));
+    const client = await host.connect(generation, { token: OPERATOR });
+    await client.listen('plant://secret/a');
+    await host.deploy(withTokens({ ...operator, scopes: 'read' }));
+    await client.call('touch');
+    await sleep(100);
+    assert.deepEqual(client.methodsHeard(), [
+      'tools/list_changed',
+      'resources/list_changed',
+      'prompts/list_changed',
+    ]);
+  });
+
+  it('serve no OAuth metadata', async () => {
+    assert.equal((await fetch(`${host.nodeRed.url}/.well-known/oauth-protected-resource/mcp`)).status, 404);
+  });
+});

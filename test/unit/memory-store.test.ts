@@ -1,0 +1,6 @@
+import { MemoryStore } from '../../src/store/memory-store';
+import { itBehavesAsAStore } from '../support/store-contract';
+
+describe('the memory store', () => {
+  itBehavesAsAStore(() => Array(2).fill(new MemoryStore()));
+});

@@ -1,0 +1,207 @@
+import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import uriTemplates from 'uri-templates';
+import { Checker } from '../../src/arguments/checker';
+import { parseMessage } from '../../src/protocol/parse-message';
+import { toPlainJson } from '../../src/results/plain-json';
+import { expandTemplate } from '../../src/uris/expand';
+import { prepareUri, UnsafeVariableError, UriTemplate } from '../../src/uris/uri-template';
+import { bareName, decodeBase64 } from '../../src/util/files';
+import { scanJson } from '../../src/util/json-scan';
+
+const holds = (...args) => fc.assert(fc.property(...args), { seed: 20270102, numRuns: 500 });
+const plain = (value) => JSON.parse(JSON.stringify(value));
+const json = fc.jsonValue({ stringUnit: 'grapheme' }).map(plain);
+const checkerFor = (field) => new Checker('Schema', JSON.stringify({ properties: { value: field } }));
+
+describe('URI templates', () => {
+  const awkward = fc.constantFrom(...'%/?#&=,:@+ .-ü'.split(''), '%20', '%2F', 'a', 'B', '😀');
+  const value = fc
+    .string({ unit: awkward, minLength: 1 })
+    .filter((text) => !/^(\/|\w:\/)|(^|\/)\.\.(\/|$)/.test(text));
+  const values = fc.record({ a: value, b: value, list: fc.array(value, { minLength: 1, maxLength: 3 }) });
+
+  for (const text of [
+    'x://{a}/{b}',
+    'x://h/{a}/and/{b}.json',
+    'x://h{/a,b}',
+    'x://h/{a}{?b,list*}',
+    'x://{a}{/list*}',
+    'x://h{;a,b}',
+    'x://h?fixed=1{&a,b}',
+    'x://h?k={a}&l={b}',
+    'urn:{a}:{b}',
+  ]) {
+    it(`give back the variables that expanded ${text}`, () => {
+      const template = new UriTemplate(text);
+      holds(values, (all) => {
+        const used = Object.fromEntries(template.variableNames.map((name) => [name, all[name]]));
+        // One expansion is an independent library's, the other ours.
+        for (const uri of [uriTemplates(text).fill(used), expandTemplate(text, used)])
+          assert.deepEqual(template.match(prepareUri(uri)), used);
+      });
+    });
+  }
+
+  it('divide a segment as people expect', () => {
+    const match = (text, uri) => new UriTemplate(text).match(prepareUri(uri));
+    assert.deepEqual(match('f://{name}.{ext}', 'f://a.b.c'), { name: 'a.b', ext: 'c' });
+    assert.deepEqual(match('f://d/{name}{.ext}', 'f://d/a.b.c'), { name: 'a.b', ext: 'c' });
+    assert.deepEqual(match('f://Host{+path}', 'f://host/A/b'), { path: '/A/b' });
+    assert.deepEqual(match('f://Host{/x}/Über uns', 'f://host/1/%C3%9Cber%20uns'), { x: '1' });
+    assert.throws(() => match('file://{+path}', 'file:///etc/hosts'), UnsafeVariableError);
+  });
+
+  it('never let a way out of a folder through', () => {
+    const pieces = fc.constantFrom(
+      '.',
+      '..',
+      '%2e',
+      '%2E',
+      '/',
+      '%2f',
+      '\\',
+      '%5c',
+      '%25',
+      '%',
+      'a',
+      'C:',
+      '%00',
+      '?q=',
+    );
+    const templates = ['x://{a}', 'x://{+a}', 'x://{a}{/b*}{?q}'].map((text) => new UriTemplate(text));
+    holds(fc.string({ unit: pieces }), fc.constantFrom(...templates), (tail, template) => {
+      let found;
+      try {
+        found = template.match(prepareUri(`x://${tail}`));
+      } catch (error) {
+        assert.ok(error instanceof UnsafeVariableError);
+      }
+      for (const item of Object.values(found ?? {}).flat()) {
+        const segments = item.split(/[/\\]/);
+        assert.ok(
+          !segments.includes('..') && !item.includes('\0') && !(segments.length > 1 && segments[0] === ''),
+          item,
+        );
+      }
+    });
+  });
+});
+
+describe('conversion', () => {
+  const typeOf = (value) => (value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value);
+
+  it('never changes a valid value, even beside one that needs converting', () => {
+    holds(json, fc.subarray(['string', 'number', 'boolean', 'array', 'object']), (value, others) => {
+      const anyOf = [...others, typeOf(value)].map((type) => ({ type }));
+      const checker = new Checker(
+        'Schema',
+        JSON.stringify({ properties: { value: { anyOf }, count: { type: 'integer' } } }),
+      );
+      const values = { value: structuredClone(value), count: '3' };
+      assert.deepEqual([checker.accept(values), values], [undefined, { value, count: 3 }]);
+    });
+  });
+
+  it('gives back any value that was sent as its JSON', () => {
+    const checker = checkerFor({ type: ['number', 'boolean', 'array', 'object'] });
+    holds(
+      json.filter((value) => value !== null && typeof value !== 'string'),
+      (value) => {
+        const values = { value: JSON.stringify(value) };
+        assert.deepEqual([checker.accept(values), values], [undefined, { value }]);
+      },
+    );
+  });
+
+  it('takes an integer as text only if every digit survives', () => {
+    const checker = checkerFor({ type: 'integer' });
+    holds(fc.bigInt(-(2n ** 60n), 2n ** 60n), (big) => {
+      const values = { value: String(big) };
+      if (checker.accept(values) === undefined) assert.equal(String(values.value), String(big));
+      else assert.ok(!Number.isSafeInteger(Number(big)));
+    });
+  });
+
+  it('follows the branch of a oneOf that fits', () => {
+    const kind = (name, rest) => ({ properties: { kind: { const: name }, ...rest } });
+    const checker = checkerFor({
+      oneOf: [
+        kind('a', { code: { type: 'string' }, n: { type: 'integer' } }),
+        kind('b', { code: { type: 'number' } }),
+      ],
+    });
+    const values = { value: { kind: 'a', code: '5.0', n: '3' } };
+    assert.deepEqual([checker.accept(values), values.value], [undefined, { kind: 'a', code: '5.0', n: 3 }]);
+  });
+
+  it('keeps its answer short for a million wrong items', () => {
+    const problem = checkerFor({ type: 'array', items: { type: 'number' } }).accept({
+      value: Array(1e6).fill('x'),
+    });
+    assert.equal(problem, 'value.0 must be of the type number');
+  });
+});
+
+describe('files', () => {
+  it('survive any spelling of base64', () => {
+    const spellings = fc.constantFrom(
+      (bytes) => bytes.toString('base64'),
+      (bytes) => bytes.toString('base64url'),
+      (bytes) => bytes.toString('base64').replace(/.{7}/g, '$&\r\n'),
+      (bytes) => `data:a/b;charset=x;base64,${bytes.toString('base64')}`,
+    );
+    holds(
+      fc.uint8Array({ maxLength: 200 }).map((bytes) => Buffer.from(bytes)),
+      spellings,
+      (bytes, spell) => {
+        assert.deepEqual(decodeBase64(spell(bytes)), { bytes, base64: bytes.toString('base64') });
+      },
+    );
+  });
+
+  it('are refused for any stray character', () => {
+    holds(
+      fc.base64String({ minLength: 4 }),
+      fc.nat(),
+      fc.constantFrom(...'!*.,=\0éŁ'.split('')),
+      (text, at, stray) => {
+        const position = at % text.replace(/=/g, '').length;
+        assert.equal(decodeBase64(text.slice(0, position) + stray + text.slice(position)), undefined);
+      },
+    );
+  });
+
+  it('have names that stay in their folder', () => {
+    holds(fc.string({ unit: fc.constantFrom(...'./\\: a\0\n'.split('')) }), (name) => {
+      assert.doesNotMatch(bareName(name), /[/\\:\p{Cc}]|^\.+$/u);
+    });
+  });
+});
+
+describe('JSON', () => {
+  const depthOf = (value) =>
+    value && typeof value === 'object' ? 1 + Math.max(0, ...Object.values(value).map(depthOf)) : 0;
+  const tricky = fc.string({ unit: fc.constantFrom('\\', '"', '[', '}', 'x'.repeat(30)), maxLength: 20 });
+
+  it('is measured right, whatever its strings hold', () => {
+    holds(fc.tuple(tricky, json, tricky), (value) =>
+      assert.equal(scanJson(Buffer.from(JSON.stringify(value))).depth, depthOf(value)),
+    );
+  });
+
+  it('parses the same with its files lifted out', () => {
+    const long = fc.constantFrom('A', 'é', '\\', '/').map((sign) => 'A'.repeat(70_000) + sign);
+    holds(
+      fc.tuple(json, fc.dictionary(fc.constantFrom('base64', '"base64', 'text'), long), json).map(plain),
+      (value) => {
+        assert.deepEqual(parseMessage(Buffer.from(JSON.stringify(value))), value);
+      },
+    );
+  });
+
+  it('leaves a reply as it is', () => {
+    holds(json, (value) => assert.deepEqual(toPlainJson(value), value));
+    assert.equal(JSON.stringify(toPlainJson(JSON.parse('{"__proto__":{"a":1}}'))), '{"__proto__":{"a":1}}');
+  });
+});
