@@ -48,20 +48,17 @@ describeEditor('first steps', (open) => {
     for (const file of files) {
       const nodes = JSON.parse(readFileSync(join(EXAMPLES, file), 'utf8'));
       await importExample(editor, basename(file, '.json'));
+      // The examples share their server. Node-RED asks about it, and then uses the one that is there.
+      if (file !== files[0]) await page.getByRole('button', { name: 'Import copy' }).click();
       await eventually(async () => assert.ok(await editor.isDirty(), file));
-      await page.mouse.click(600, 500);
       await editor.deploy();
       assert.deepEqual([await editor.problems(), await editor.hinted()], [{}, []], file);
 
-      const entries = nodes.filter(({ type }) => /^mcp-(tool|resource|prompt)$/.test(type));
+      const names = nodes.flatMap((node) => node.toolName ?? node.resourceId ?? node.promptId ?? []);
       await eventually(async () => {
-        const servers = await (await fetch(`${nodeRed.url}/mcp-flows/servers`)).json();
-        const served = servers.flatMap((server) => server.entries.map(({ nodeId }) => nodeId));
-        assert.deepEqual(
-          entries.filter(({ id }) => !served.includes(id)),
-          [],
-          file,
-        );
+        const [server, ...others] = await (await fetch(`${nodeRed.url}/mcp-flows/servers`)).json();
+        const served = server.entries.map(({ listing }) => listing.name);
+        assert.deepEqual([names.filter((name) => !served.includes(name)), others], [[], []], file);
       });
     }
   });

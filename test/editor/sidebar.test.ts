@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { PACKAGE_NAME } from '../../scripts/lib/node-red';
 import { eventually } from './support/editor';
-import { code, response, rows, schema, SERVER, TAB, tool } from './support/flows';
+import { code, resource, response, rows, schema, SERVER, TAB, tool } from './support/flows';
 import { describeEditor } from './support/suite';
 
 const PIXEL =
@@ -33,17 +33,7 @@ describeEditor('the MCP sidebar', (open) => {
     const { editor } = await open(
       flow(
         [tool('echo', { inputSchema }), response('out')],
-        [
-          {
-            id: 'books',
-            type: 'mcp-resource',
-            server: 'server',
-            resourceId: 'books',
-            resourceUri: 'local://books/{genre}',
-            variables: genres,
-            wires: [['out']],
-          },
-        ],
+        [resource('books', 'local://books/{genre}', { variables: genres, wires: [['out']] })],
         [
           {
             id: 'greet',

@@ -11,6 +11,10 @@ export function tool(id, settings = {}) {
   return { id, type: 'mcp-tool', server: 'server', toolName: id, inputSchema: '{}', ...settings };
 }
 
+export function resource(id, resourceUri, settings = {}) {
+  return { id, type: 'mcp-resource', server: 'server', resourceId: id, resourceUri, ...settings };
+}
+
 export function code(id, func, settings = {}) {
   return { id, type: 'function', func, outputs: 1, ...settings };
 }
