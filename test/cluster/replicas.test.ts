@@ -18,7 +18,7 @@ import {
   server,
   TOKEN,
   tool,
-} from '../support/flows';
+} from '../../scripts/lib/flows';
 import { assertFails, eventually, inBoth, sleep, useNodeRed } from '../support/harness';
 import { eventsOf, post, rpc, send, sessionHeaders } from '../support/http';
 import { startNginx, startRedis } from './services';
@@ -40,7 +40,7 @@ const NODES = [
   answering(tool('where'), WHERE),
   answering(
     tool('modules'),
-    'msg.payload = Object.keys(global.get("modules")()).some((path) => path.includes("@redis"))',
+    'msg.payload = Object.keys(global.get("modules")()).some((path) => /@redis.client.dist/.test(path))',
   ),
   answering(resource('level', 'tank://level'), WHERE),
   chain(tool('job'), ...progress(), response()),

@@ -11,7 +11,7 @@ import { allExamples } from '../../scripts/lib/examples';
 import { NodeRed, PACKAGE_NAME } from '../../scripts/lib/node-red';
 import { environmentOf, nodeRedInstall, PROJECT } from '../../scripts/lib/toolchain';
 import { closeClients, connect, GENERATIONS } from '../support/clients';
-import { answering, schema, tool } from '../support/flows';
+import { answering, schema, tool } from '../../scripts/lib/flows';
 import { eventually } from '../support/harness';
 import { rpc } from '../support/http';
 

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { promisify } from 'node:util';
 import helper from 'node-red-node-test-helper';
 import register from '../../dist/nodes/index.js';
-import { branch, chain, flows, node, prompt, resource, response, tool } from '../support/flows';
+import { branch, chain, flows, node, prompt, resource, response, tool } from '../../scripts/lib/flows';
 import { eventually } from '../support/harness';
 
 helper.init(require.resolve('node-red'));

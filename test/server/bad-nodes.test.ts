@@ -10,7 +10,7 @@ import {
   schema,
   server,
   tool,
-} from '../support/flows';
+} from '../../scripts/lib/flows';
 import { useNodeRed } from '../support/harness';
 import { rpc } from '../support/http';
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { answering, flows, resource, schema, server, tool } from '../support/flows';
+import { answering, flows, resource, schema, server, tool } from '../../scripts/lib/flows';
 import { cases, inBoth, useNodeRed } from '../support/harness';
 import { rpc } from '../support/http';
 

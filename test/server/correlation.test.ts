@@ -1,5 +1,16 @@
 import assert from 'node:assert/strict';
-import { branch, chain, delay, flows, func, join, node, response, split, tool } from '../support/flows';
+import {
+  branch,
+  chain,
+  delay,
+  flows,
+  func,
+  join,
+  node,
+  response,
+  split,
+  tool,
+} from '../../scripts/lib/flows';
 import { useNodeRed } from '../support/harness';
 import { rpc } from '../support/http';
 

@@ -11,7 +11,7 @@ import {
   response,
   server,
   tool,
-} from '../support/flows';
+} from '../../scripts/lib/flows';
 import { assertFails, eventually, inBoth, sleep, useNodeRed } from '../support/harness';
 import { rpc, sessionHeaders } from '../support/http';
 

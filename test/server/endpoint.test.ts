@@ -2,7 +2,18 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { connect as openSocket } from 'node:net';
 import fc from 'fast-check';
-import { answering, chain, flows, func, node, resource, schema, server, TOKEN, tool } from '../support/flows';
+import {
+  answering,
+  chain,
+  flows,
+  func,
+  node,
+  resource,
+  schema,
+  server,
+  TOKEN,
+  tool,
+} from '../../scripts/lib/flows';
 import { inBoth, sleep, useNodeRed } from '../support/harness';
 import { AUTHORIZED, eventsOf, post, rpc, send, sessionHeaders } from '../support/http';
 

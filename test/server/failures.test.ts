@@ -14,7 +14,7 @@ import {
   server,
   split,
   tool,
-} from '../support/flows';
+} from '../../scripts/lib/flows';
 import { assertFails, eventually, freePort, inBoth, useNodeRed } from '../support/harness';
 
 const boom = () => func('throw new Error("boom")');

@@ -12,7 +12,7 @@ import {
   server,
   TOKEN,
   tool,
-} from '../support/flows';
+} from '../../scripts/lib/flows';
 import { assertFails, inBoth, useNodeRed } from '../support/harness';
 import { AUTHORIZED, post } from '../support/http';
 

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { connect } from '../support/clients';
 import { selfSignedCertificate } from '../support/certificate';
-import { answering, flows, server, TOKEN, tool } from '../support/flows';
+import { answering, flows, server, TOKEN, tool } from '../../scripts/lib/flows';
 import { inBoth, useNodeRed } from '../support/harness';
 import { AUTHORIZED, post, rpc } from '../support/http';
 

@@ -11,7 +11,7 @@ import {
   response,
   schema,
   tool,
-} from '../support/flows';
+} from '../../scripts/lib/flows';
 import { eventually, inBoth, sleep, useNodeRed } from '../support/harness';
 import { eventsOf, rpc, send, sessionHeaders } from '../support/http';
 

@@ -4,7 +4,7 @@ import { Client as Client2025 } from '@modelcontextprotocol/sdk/client/index.js'
 import { StreamableHTTPClientTransport as Transport2025 } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { generateKeyPair, UnsecuredJWT } from 'jose';
 import { assertShutOut } from '../support/credential-table';
-import { answering, flows, server, TOKEN, tool } from '../support/flows';
+import { answering, flows, server, TOKEN, tool } from '../../scripts/lib/flows';
 import { eventually, freePort, inBoth, useNodeRed } from '../support/harness';
 import { eventsOf, rpc, send } from '../support/http';
 import { browse, Provider } from '../support/provider';

@@ -1,5 +1,15 @@
 import assert from 'node:assert/strict';
-import { answering, branch, chain, flows, func, prompt, resource, response, schema } from '../support/flows';
+import {
+  answering,
+  branch,
+  chain,
+  flows,
+  func,
+  prompt,
+  resource,
+  response,
+  schema,
+} from '../../scripts/lib/flows';
 import { assertFails, inBoth, useNodeRed } from '../support/harness';
 import { rpc } from '../support/http';
 

@@ -13,7 +13,7 @@ import {
   schema,
   TOKEN,
   tool,
-} from '../support/flows';
+} from '../../scripts/lib/flows';
 import { assertFails, inBoth, useNodeRed } from '../support/harness';
 
 /** Runs the code that it is called with, so that each test can show its own payload. */

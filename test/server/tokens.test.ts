@@ -14,7 +14,7 @@ import {
   server,
   TOKEN,
   tool,
-} from '../support/flows';
+} from '../../scripts/lib/flows';
 import { assertFails, eventually, inBoth, sleep, useNodeRed } from '../support/harness';
 import { eventsOf, post, rpc, send, sessionHeaders } from '../support/http';
 

@@ -2,7 +2,7 @@ import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/cli
 import { Client as Client2025 } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport as Transport2025 } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import * as schemas2025 from '@modelcontextprotocol/sdk/types.js';
-import { TOKEN } from './flows';
+import { TOKEN } from '../../scripts/lib/flows';
 
 export const GENERATIONS = ['2025', '2026'];
 const INFO = { name: 'test-client', version: '1.2.3' };

@@ -1,5 +1,5 @@
 /** Requests by hand, for what an official client would never send or would hide. */
-import { TOKEN } from './flows';
+import { TOKEN } from '../../scripts/lib/flows';
 
 export const AUTHORIZED = { Authorization: `Bearer ${TOKEN}` };
 

@@ -1,0 +1,52 @@
+import { Agent, request, type IncomingMessage } from 'node:http';
+import { text } from 'node:stream/consumers';
+import type { NodeRed } from '../scripts/lib/node-red';
+import type { Prepared } from './load';
+
+const GIVE_UP_MS = 120_000;
+const agent = new Agent({ keepAlive: true, timeout: GIVE_UP_MS });
+
+export interface Finding {
+  title: string;
+  found: string;
+  isGood: boolean;
+}
+
+/** Resolves when the response begins. `hangUpMs` makes it a client that disconnects. */
+export function open(
+  { port }: NodeRed,
+  sent: { headers: Prepared['headers']; body?: string | Buffer },
+  hangUpMs?: number,
+): Promise<IncomingMessage> {
+  return new Promise((resolve, reject) => {
+    const method = sent.body === undefined ? 'GET' : 'POST';
+    const outgoing = request(
+      { host: '127.0.0.1', port, path: '/mcp', method, headers: sent.headers, agent },
+      resolve,
+    );
+    outgoing.on('error', reject).on('timeout', () => outgoing.destroy(new Error('no answer')));
+    if (hangUpMs) setTimeout(() => outgoing.destroy(), hangUpMs);
+    outgoing.end(sent.body);
+  });
+}
+
+export async function ask(...args: Parameters<typeof open>): Promise<string> {
+  return text(await open(...args));
+}
+
+/** Runs `job` for 0 to `count` - 1, `width` at a time. */
+export async function inParallel(
+  count: number,
+  width: number,
+  job: (index: number) => Promise<unknown>,
+): Promise<void> {
+  let next = 0;
+  const work = async (): Promise<void> => {
+    while (next < count) await job(next++);
+  };
+  await Promise.all(Array.from({ length: width }, work));
+}
+
+export function megabytes(bytes: number): string {
+  return `${(bytes / 1e6).toFixed(1)} MB`;
+}
