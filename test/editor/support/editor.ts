@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { chromium, type Browser, type Page } from 'playwright-core';
 import type { NodeRed } from '../../../scripts/lib/node-red';
+import { eventually as repeat } from '../../support/harness';
 
 export function launchBrowser() {
   const names = ['chromium', 'chromium-browser', 'google-chrome'];
@@ -14,15 +15,9 @@ export function launchBrowser() {
   return chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
 }
 
-/** Repeats a check until it passes. */
-export async function eventually(check, timeout = 10_000) {
-  for (const deadline = Date.now() + timeout; ; await new Promise((resolve) => setTimeout(resolve, 50))) {
-    try {
-      return await check();
-    } catch (error) {
-      if (Date.now() > deadline) throw error;
-    }
-  }
+/** Repeats a check until it passes, for as long as a busy browser may need. */
+export function eventually(check) {
+  return repeat(check, 10_000);
 }
 
 /** The Node-RED editor in a browser page, driven as a person would. */
