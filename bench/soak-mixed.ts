@@ -31,8 +31,8 @@ export async function mixedCalls(nodeRed: NodeRed, flows: SavedNode[]): Promise<
   const tally = { right: 0, stopped: 0, left: 0, lost: 0, wrong: 0 };
 
   async function call(index: number): Promise<keyof typeof tally> {
-    const [kind = '', text, generation] = [
-      KINDS[index % KINDS.length],
+    const [kind, text, generation] = [
+      KINDS[index % KINDS.length] ?? '',
       `mark${index}z`,
       index % 2 ? '2025' : '2026',
     ] as const;

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
+import { SNIPPETS } from '../nodes/editor/connect/snippets';
 import type { ServerAccess, ServerOverview } from '../src/host/admin-api';
 import { allExamples } from './lib/examples';
 import { NodeRed } from './lib/node-red';
@@ -30,14 +31,12 @@ async function main(): Promise<void> {
   const get = async <Body>(path: string): Promise<Body> =>
     (await (await fetch(`${nodeRed.url}/mcp-flows/servers${path}`)).json()) as Body;
   console.log(`\n  Editor:   ${nodeRed.url}/`);
-  for (const { id, path } of await get<ServerOverview[]>('')) {
+  for (const { id, name, path } of await get<ServerOverview[]>('')) {
     const { token } = await get<ServerAccess>(`/${id}/access`);
     console.log(
       `  MCP URL:  ${nodeRed.url}${path}\n\n  Connect Claude Code (the server's dialog has other clients):`,
     );
-    console.log(
-      `  claude mcp add --transport http node-red ${nodeRed.url}${path} --header "Authorization: Bearer ${token}"\n`,
-    );
+    console.log(`  ${SNIPPETS.claudeCode({ name, url: nodeRed.url + path, token })}\n`);
   }
 }
 

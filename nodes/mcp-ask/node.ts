@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { confirm, form, model, roots, url, type QuestionKind } from '../../src/arguments/question-kinds';
 import type { Verdict } from '../../src/calls/question';
 import { suggestName } from '../../src/catalog/names';
+import { neighbour } from '../../src/host/flow-graph';
 import { canvasIdOf, type FlowNode, type Message, type NodeConfig, type Send } from '../../src/host/node-red';
 import { NodeStatus } from '../../src/host/node-status';
 import { choice, count, jsonText, readProperties, seconds, template } from '../../src/host/properties';
@@ -35,7 +36,7 @@ export function startAsk(node: FlowNode, config: NodeConfig, runtime: Runtime): 
   ): Promise<void> {
     const { reason, missingCapabilities } = verdict;
     msg.payload = reason;
-    if (node.wires[1]?.length) return send([null, msg]);
+    if (node.wires[1]?.some((id) => neighbour(node, id))) return send([null, msg]);
     const failure = {
       outcome: 'error',
       message: reason,

@@ -32,16 +32,12 @@ export function startResponse(node: FlowNode, config: NodeConfig, runtime: Runti
     const settings = readProperties(Properties, config);
     return async (msg) => {
       const { outcome } = settings;
-      const isSuccess = outcome === 'success' || (outcome === 'auto' && !msg.error);
+      const flowError = outcome === 'success' ? undefined : runtime.watch.errorOf(msg);
+      const isSuccess = outcome === 'success' || (outcome === 'auto' && !flowError);
       const action: Action = isSuccess
         ? { reply: replyOf(msg, settings, canvasIdOf(node)) }
         : {
-            failure: failureOf(
-              runtime.watch.errorOf(msg),
-              msg.payload,
-              outcome === 'notFound',
-              canvasIdOf(node),
-            ),
+            failure: failureOf(flowError, msg.payload, outcome === 'notFound', canvasIdOf(node)),
           };
       const { missed, error } = await runtime.command(msg, action);
       if (missed) node.warn(`Dropped: ${MISSED[missed].join(', since ')}.`);

@@ -1,4 +1,5 @@
 import { isAdminPath, isValidPath, pathKey } from '../../src/host/paths';
+import { MAX_REQUEST_MB } from '../../src/server/rules';
 import { isRunning } from '../editor/checks/names';
 import { checkAmount, checkWebAddress } from '../editor/checks/values';
 import { prepareConnect } from '../editor/connect/connect';
@@ -9,7 +10,6 @@ import { RED, type FlowNode } from '../editor/host/red';
 import { setting } from '../editor/host/settings';
 
 const DEFAULT_PATH = '/mcp';
-const MAX_REQUEST_MB = 500;
 
 function pathOf(server: FlowNode): string {
   return setting(server, 'path') || DEFAULT_PATH;

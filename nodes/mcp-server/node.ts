@@ -3,6 +3,7 @@ import { parseNamedTokens } from '../../src/access/named-tokens';
 import { canvasIdOf, type FlowNode, type NodeConfig } from '../../src/host/node-red';
 import { amount, choice, optionalText, readProperties, seconds, words } from '../../src/host/properties';
 import type { Runtime } from '../../src/host/runtime';
+import { MAX_REQUEST_MB } from '../../src/server/rules';
 import type { ServerSettings } from '../../src/server/settings';
 
 const Properties = z.object({
@@ -11,8 +12,8 @@ const Properties = z.object({
   auth: choice('token', 'oauth', 'none'),
   allowedOrigins: words,
   timeout: seconds.transform((value) => value ?? 55),
-  // A request must fit into one JavaScript string.
-  maxRequestMb: amount.refine((value = 0) => value <= 500, 'can be 500 at most'),
+
+  maxRequestMb: amount.refine((value = 0) => value <= MAX_REQUEST_MB, `can be ${MAX_REQUEST_MB} at most`),
   publicUrl: optionalText,
   issuer: optionalText,
   audience: optionalText,

@@ -44,6 +44,8 @@ export class OAuth implements Authenticator {
   ) {
     if (!isSecureUrl(settings.issuer)) throw new Error('OAuth needs the issuer as an https:// URL');
     if (!isSecureUrl(settings.resource)) throw new Error('OAuth needs the public URL as an https:// URL');
+    if (/[?#]/.test(settings.issuer + settings.resource))
+      throw new Error('OAuth needs the issuer and the public URL without ? or #');
     this.metadataUrl = getOAuthProtectedResourceMetadataUrl(new URL(settings.resource));
     this.challengeParameters = { resource_metadata: this.metadataUrl };
     this.keys = new ProviderKeys(settings.issuer);

@@ -1,4 +1,4 @@
-import { hash, randomBytes } from 'node:crypto';
+import { hash, randomBytes, timingSafeEqual } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
 import type { Caller } from '../calls/caller';
 import { Refusal } from '../protocol/refusal';
@@ -20,11 +20,7 @@ export function generateToken(): string {
 /** The server's own token, which has every scope, and its named ones. */
 export class Tokens implements Authenticator {
   readonly challengeParameters = { realm: 'mcp' };
-  /**
-   * By the token's SHA-256. Tokens are never compared themselves, so the time that a look-up takes says nothing
-   * about how close a guess was.
-   */
-  private readonly callers = new Map<string, Caller>();
+  private readonly known: { secret: Buffer; caller: Caller }[] = [];
 
   /** Throws if any token is unsafe. */
   constructor(ownToken: string, namedTokens: NamedToken[]) {
@@ -47,19 +43,27 @@ export class Tokens implements Authenticator {
   }
 
   readmit({ id }: Caller): Caller | undefined {
-    return this.callers.get(id);
+    return this.known.find(({ caller }) => caller.id === id)?.caller;
   }
 
+  /** Takes the same time however close a guess is, in its characters or in its length. */
   private find(token: string | undefined): Caller | undefined {
-    return token ? this.callers.get(hash('sha256', token)) : undefined;
+    if (!token) return undefined;
+    const sent = Buffer.from(token);
+    let found: Caller | undefined;
+    for (const { secret, caller } of this.known) {
+      const fits = sent.length === secret.length;
+      if (timingSafeEqual(fits ? sent : secret, secret) && fits) found = caller;
+    }
+    return found;
   }
 
   private add({ name, token, scopes }: NamedToken, label: string): void {
-    const id = hash('sha256', token);
-    const problem = tokenProblem(token) ?? (this.callers.has(id) ? 'is the same as another' : undefined);
+    const problem = tokenProblem(token) ?? (this.find(token) && 'is the same as another');
     if (problem) throw new Error(`${label} ${problem}`);
     const granted = wordsOf(scopes);
-    const hasEveryScope = granted.includes(EVERY_SCOPE);
-    this.callers.set(id, { id, hasEveryScope, auth: { type: 'token', name, scopes: granted } });
+    const auth = { type: 'token', name, scopes: granted } as const;
+    const caller = { id: hash('sha256', token), hasEveryScope: granted.includes(EVERY_SCOPE), auth };
+    this.known.push({ secret: Buffer.from(token), caller });
   }
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { ErrorObject, ValidateFunction } from 'ajv';
 import { messageOf } from '../util/text';
 import { isObject, type JsonObject } from '../util/values';
@@ -10,11 +11,17 @@ import { describeProblems } from './problems';
 const MAX_VALUES_FOR_ALL_ERRORS = 10_000;
 const MAX_CONVERSION_ROUNDS = 32;
 
+let anyObject: ValidateFunction | undefined;
+
 /** A schema that a node saved, compiled once. */
 export class Checker {
   /** The schema as clients see it. */
   readonly published: ObjectSchema;
+  /** The schema of each top-level field. */
+  readonly fields: [name: string, schema: JsonObject][];
   readonly hasFiles: boolean;
+  /** It allows any object. */
+  readonly isEmpty: boolean;
   private readonly compile: (allErrors: boolean) => ValidateFunction;
   private readonly findAll: ValidateFunction;
   private findFirst?: ValidateFunction;
@@ -23,20 +30,19 @@ export class Checker {
   constructor(label: string, text: string, { useDefaults = true } = {}) {
     try {
       const { published, checked, hasFiles } = splitFileFields(parseObjectSchema(text));
-      this.published = published as ObjectSchema;
+      // The official 2025 client refuses a whole list if a field's schema is just true or false.
+      const fields = Object.entries(published.properties as JsonObject);
+      this.fields = fields.map(([name, field]) => [name, isObject(field) ? field : field ? {} : { not: {} }]);
+      this.published = { ...published, type: 'object', properties: Object.fromEntries(this.fields) };
       this.hasFiles = hasFiles;
       const options = { useDefaults, passContext: true, keywords: [fileKeyword] };
       this.compile = (allErrors) => compileSchema(checked, { ...options, allErrors });
-      this.findAll = this.compile(true);
+      // Most resources and many tools have no schema, and a deploy need not compile that each time.
+      this.isEmpty = isDeepStrictEqual(checked, { type: 'object', properties: {} });
+      this.findAll = this.isEmpty ? (anyObject ??= this.compile(true)) : this.compile(true);
     } catch (error) {
       throw new Error(`${label}: ${messageOf(error)}`, { cause: error });
     }
-  }
-
-  /** The schema of each top-level field. */
-  get fields(): [name: string, schema: JsonObject][] {
-    const properties = Object.entries(this.published.properties as JsonObject);
-    return properties.map(([name, schema]) => [name, isObject(schema) ? schema : {}]);
   }
 
   /** Readies a client's values for a flow, in place: defaults, conversions, files. Returns what is wrong. */

@@ -1,5 +1,5 @@
 import type { ErrorObject } from 'ajv';
-import { parseBoundedJson } from '../util/json-scan';
+import { emptyOutline, parseBoundedJson, type JsonOutline } from '../util/json-scan';
 import { isArray, isObject, type JsonObject } from '../util/values';
 
 const DECIMAL = /^([+-]?)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i;
@@ -11,6 +11,8 @@ const DECIMAL = /^([+-]?)(\d*)(?:\.(\d*))?(?:e([+-]?\d+))?$/i;
 export class Conversion {
   /** What stood at each converted place. `undefined` once the conversion was taken back. */
   private readonly originals = new Map<string, unknown>();
+
+  private readonly parsed = emptyOutline();
 
   constructor(private readonly root: JsonObject) {}
 
@@ -33,9 +35,12 @@ export class Conversion {
     if (value === null) return !isArray(parent) && delete parent[key];
 
     const wanted = wantedBy(error);
+    if (!wanted) return false;
     // Another branch of an `anyOf` asked for a conversion that the right branch does not want.
     const isTakenBack = this.originals.has(place);
-    const mended = isTakenBack ? [this.originals.get(place)].find(wanted) : readingsOf(value).find(wanted);
+    const mended = isTakenBack
+      ? [this.originals.get(place)].find(wanted)
+      : readingsOf(value, this.parsed).find(wanted);
     if (mended === undefined) return false;
     this.originals.set(place, isTakenBack ? undefined : value);
     parent[key] = mended;
@@ -56,10 +61,11 @@ export function pathOf({ instancePath, params }: ErrorObject): string[] {
   return typeof key === 'string' ? [...path, key] : path;
 }
 
-function wantedBy({ keyword, params }: ErrorObject): (value: unknown) => boolean {
+function wantedBy({ keyword, params }: ErrorObject): ((value: unknown) => boolean) | undefined {
   if (keyword === 'enum') return (value) => (params.allowedValues as unknown[]).includes(value);
   if (keyword === 'const') return (value) => value === params.allowedValue;
-  const types = keyword === 'type' ? [params.type as string | string[]].flat() : [];
+  if (keyword !== 'type') return undefined;
+  const types = [params.type as string | string[]].flat();
   return (value) => types.some((type) => isOfType(value, type));
 }
 
@@ -70,14 +76,14 @@ function isOfType(value: unknown, type: string): boolean {
 }
 
 /** The other values that say exactly what this one does. */
-function readingsOf(value: unknown): unknown[] {
+function readingsOf(value: unknown, parsed: JsonOutline): unknown[] {
   if (typeof value === 'boolean') return [String(value)];
   // Beyond this, the digits that the client sent are already lost.
   if (typeof value === 'number') return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? [String(value)] : [];
   if (typeof value !== 'string') return [];
   const text = value.trim();
   if (/^(true|false)$/i.test(text)) return [text.toLowerCase() === 'true'];
-  if (/^[[{]/.test(text)) return [parseBoundedJson(text)];
+  if (/^[[{]/.test(text)) return [parseBoundedJson(text, parsed)];
   const digits = text.length < 400 ? digitsOf(text) : undefined;
   return digits !== undefined && digits === digitsOf(String(Number(text))) ? [Number(text)] : [];
 }

@@ -32,13 +32,13 @@ function rulesOf(field: JsonObject): FileRules {
 
 function publish(field: JsonObject): JsonObject {
   const { accept, maxSize } = rulesOf(field);
-  const description = [
-    typeof field.description === 'string' && field.description,
-    accept.length > 0 && `Accepted types: ${accept.join(', ')}.`,
-    maxSize < Infinity && `At most ${formatBytes(maxSize)}.`,
-  ]
-    .filter(Boolean)
-    .join(' ');
+  const limits = [
+    ...(accept.length > 0 ? [`Accepted types: ${accept.join(', ')}.`] : []),
+    ...(maxSize < Infinity ? [`At most ${formatBytes(maxSize)}.`] : []),
+  ];
+  const own = typeof field.description === 'string' ? field.description : '';
+  const description =
+    limits.length > 0 ? [own.trim().replace(/[^.!?:]$/, '$&.'), ...limits].join(' ').trim() : own;
   return { ...FILE_DATA, ...(description && { description }) };
 }
 

@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { bareName, decodeBase64, essenceOf, typeOfName, UNKNOWN_TYPE } from '../util/files';
+import { parseBoundedJson } from '../util/json-scan';
 import { formatBytes, quote } from '../util/text';
-import { isObject, parseJson } from '../util/values';
+import { isObject } from '../util/values';
 
 /** What a flow receives for a file field. */
 export interface IncomingFile {
@@ -31,7 +32,7 @@ const FileData = z.object({
 
 /** Decodes a file as clients send it, or says what is wrong with it. */
 export function readFile(sent: unknown): IncomingFile | string {
-  const value = typeof sent === 'string' ? parseJson(sent) : sent;
+  const value = typeof sent === 'string' ? parseBoundedJson(sent) : sent;
   if (!isObject(value)) {
     return 'must be the file itself, as {fileName, mimeType, base64}. A name or a path is not enough';
   }

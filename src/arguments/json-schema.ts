@@ -3,6 +3,7 @@ import addFormats from 'ajv-formats';
 import { Ajv2020 } from 'ajv/dist/2020';
 import { messageOf } from '../util/text';
 import { isArray, isObject, type JsonObject } from '../util/values';
+import { uniqueItems } from './unique-items';
 
 export type ObjectSchema = JsonObject & { type: 'object' };
 
@@ -14,7 +15,14 @@ const NAMED_SUBSCHEMAS = new Set(
   'properties patternProperties dependentSchemas dependencies $defs definitions'.split(' '),
 );
 
-const OPTIONS: Options = { strict: false, logger: false, ownProperties: true, code: { optimize: false } };
+const OPTIONS: Options = {
+  strict: false,
+  // JSON can spell Infinity, as 1e999.
+  strictNumbers: true,
+  logger: false,
+  ownProperties: true,
+  code: { optimize: false },
+};
 
 /** They only check schemas against the standard, so they gather nothing over time. */
 const standards = new Map<typeof Ajv | typeof Ajv2020, Ajv | Ajv2020>();
@@ -58,7 +66,7 @@ export function compileSchema(
   // An Ajv keeps all that it ever compiled, so each schema has its own, which goes when the schema does.
   const ajv = new Dialect({ ...OPTIONS, meta: false, validateSchema: false, ...options });
   addFormats(ajv, { keywords: false });
-  return ajv.compile(rules);
+  return ajv.removeKeyword('uniqueItems').addKeyword(uniqueItems).compile(rules);
 }
 
 function dialectOf(rules: JsonObject, declared: unknown): typeof Ajv | typeof Ajv2020 {

@@ -2,6 +2,7 @@ import { shorten } from '../util/text';
 import type { Call } from './call';
 import type { CallRecord } from './call-record';
 import { summarise } from './summary';
+import type { Invocation } from './types';
 
 const KEPT = 100;
 
@@ -19,9 +20,9 @@ export class CallLog {
   }
 
   /** Returns the call's record, for its result to be added. */
-  follow(call: Call, payload: unknown): CallRecord {
+  follow(call: Call, { payload, fieldNames }: Invocation): CallRecord {
     const started = performance.now();
-    const { value, isWhole } = summarise(payload);
+    const { value, isWhole } = summarise(payload, fieldNames);
     const record: CallRecord = {
       id: call.id,
       type: call.type,

@@ -17,10 +17,12 @@ export class Call {
   readonly name: string;
   readonly uri?: string;
   readonly shape: Shape;
-  readonly deadline: Deadline;
+  private readonly deadline: Deadline;
   /** False from the moment that the ending is decided, which may be before it is ready. */
   isOpen = true;
   ending?: Ending;
+  /** Neither a cancel nor a timeout stops a machine. With this set, the flow then gets a further timeout to finish. */
+  awaitsFlow = false;
   /** Says, for the timeout's message, where the call got stuck. */
   whereabouts?: () => { text: string; nodeId?: string };
   /** What the client must bring back with its answers. Good for one use. */
@@ -29,6 +31,7 @@ export class Call {
   private waiter?: Waiter;
   private lastProgress = -Infinity;
   private readonly endListeners: ((ending: Ending) => void)[] = [];
+  private readonly flowListeners: (() => void)[] = [];
 
   constructor(
     readonly id: string,
@@ -37,7 +40,7 @@ export class Call {
     timeoutMs: number,
   ) {
     ({ type: this.type, name: this.name, uri: this.uri, shape: this.shape } = invocation);
-    this.deadline = new Deadline(timeoutMs, () => this.timeOut());
+    this.deadline = new Deadline(timeoutMs, () => (this.isOpen ? this.timeOut() : this.flowFinished()));
   }
 
   get isLookup(): boolean {
@@ -46,6 +49,17 @@ export class Call {
 
   onEnd(listener: (ending: Ending) => void): void {
     this.endListeners.push(listener);
+  }
+
+  /** Runs at the call's end or, with `awaitsFlow`, once the flow has finished too. */
+  onFlowFinished(listener: () => void): void {
+    this.flowListeners.push(listener);
+  }
+
+  /** The flow has replied or failed after the call ended. */
+  flowFinished(): void {
+    this.deadline.end();
+    for (const listener of this.flowListeners.splice(0)) listener();
   }
 
   /** Resolves with the call's next step, and passes on its notices until then. */
@@ -84,7 +98,7 @@ export class Call {
   end(ending: Ending | Promise<Ending>): void {
     if (!this.isOpen) return;
     this.isOpen = false;
-    this.deadline.end();
+    this.deadline.rest();
     if (ending instanceof Promise) void ending.then((ready) => this.finish(ready));
     else this.finish(ending);
   }
@@ -94,6 +108,9 @@ export class Call {
     this.questions?.cancelAll();
     for (const listener of this.endListeners.splice(0)) listener(ending);
     this.whereabouts = undefined;
+    if (this.awaitsFlow && (ending.outcome === 'cancelled' || ending.outcome === 'timeout'))
+      this.deadline.wake();
+    else this.flowFinished();
     this.advance();
   }
 

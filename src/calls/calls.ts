@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { toPlainJson } from '../results/plain-json';
 import type { Reply } from '../results/reply';
 import { ReturnedFiles } from '../results/returned-files';
 import type { Conversation, Peers } from '../store/peers';
@@ -44,16 +45,16 @@ interface Answers {
 /** The calls of one server. Whatever needs a call finds it here, from any replica. */
 export class Calls {
   readonly files: ReturnedFiles;
-  /** Does what a node asks of a call. */
-  readonly command;
+  readonly limiter: Limiter;
+
   /** Takes a round of answers from a 2026 client and waits for the next step. Undefined if the state is no good. */
   readonly resume;
   /** Takes one answer from a 2025 client. */
   readonly answer;
+  private readonly deliver;
   private readonly open = new Map<string, { call: Call; record?: CallRecord }>();
   private readonly ended = new LRUCache<string, Outcome>({ max: 2000 });
   private readonly paused = new PausedCalls();
-  private readonly limiter: Limiter;
 
   constructor(
     store: Store,
@@ -62,8 +63,8 @@ export class Calls {
   ) {
     this.files = new ReturnedFiles(store);
     this.limiter = new Limiter(store);
-    this.command = peers.procedure('command', ({ id, action }: { id: string; action: Action }) =>
-      this.obey(id, action),
+    this.deliver = peers.procedure('command', ({ id, action }: { id: string; action: Action }) =>
+      this.command(id, action),
     );
     this.resume = peers.procedure('resume', this.takeRound.bind(this));
     this.answer = peers.procedure('answer', (input: Answers & { response: unknown; error?: string }) => {
@@ -81,11 +82,9 @@ export class Calls {
       origin,
       invocation.timeoutMs ?? defaultTimeoutMs,
     );
-    call.onEnd(({ outcome }) => {
-      this.open.delete(call.id);
-      this.ended.set(call.id, outcome);
-    });
-    const record = call.isLookup ? undefined : this.log.follow(call, invocation.payload);
+    call.onEnd(({ outcome }) => this.ended.set(call.id, outcome));
+    call.onFlowFinished(() => this.open.delete(call.id));
+    const record = call.isLookup ? undefined : this.log.follow(call, invocation);
     if (record) invocation.flow?.observe(call);
     this.open.set(call.id, { call, record });
     return call;
@@ -99,22 +98,37 @@ export class Calls {
     else flow?.run(call, payload);
   }
 
+  /** As `command`, for a call on another replica, to which only plain data can travel. */
+  async commandElsewhere(id: string, action: Action): Promise<Receipt> {
+    if (!('reply' in action)) return this.deliver(id, { id, action });
+    let payload: unknown;
+    try {
+      payload = toPlainJson(action.reply.payload, { keepsBytes: true });
+    } catch (error) {
+      const failure = failureOf(error, action.reply);
+      return { error: failure.message, ...(await this.deliver(id, { id, action: { failure } })) };
+    }
+    return this.deliver(id, { id, action: { reply: { ...action.reply, payload } } });
+  }
+
   failWhere(isHit: (call: Call) => boolean, message: string): void {
     for (const { call } of this.open.values()) if (isHit(call)) call.end({ outcome: 'error', message });
   }
 
   close(): void {
     this.failWhere(() => true, `The server was stopped. ${MAY_HAVE_RUN}`);
+    for (const { call } of this.open.values()) call.flowFinished();
     this.paused.clear();
-    this.limiter.close();
   }
 
-  private obey(id: string, action: Action): Receipt | Promise<Receipt> {
+  /** Does what a node asks of a call on this replica. */
+  command(id: string, action: Action): Receipt | Promise<Receipt> {
     const { call, record } = this.open.get(id) ?? {};
-    if ('notice' in action && action.notice.kind === 'progress') this.limiter.flowProgressed(id);
+
     if (!call?.isOpen) {
-      if ('reply' in action || 'failure' in action) this.limiter.flowFinished(id);
-      return { missed: call ? 'ok' : (this.ended.get(id) ?? 'unknown') };
+      if ('notice' in action) call?.notify(action.notice);
+      else if (!('question' in action)) call?.flowFinished();
+      return { missed: this.ended.get(id) ?? (call ? 'ok' : 'unknown') };
     }
     if ('question' in action) return this.ask(call, action.question).then((verdict) => ({ verdict }));
     if ('reply' in action) {
@@ -127,11 +141,7 @@ export class Calls {
   }
 
   private reply(call: Call, reply: Reply): Receipt | Promise<Receipt> {
-    const failed = (error: unknown): Failure => ({
-      outcome: 'error',
-      message: messageOf(error),
-      nodeId: reply.nodeId,
-    });
+    const failed = (error: unknown): Failure => failureOf(error, reply);
     const receiptFor = (ending: Ending): Receipt =>
       ending.outcome === 'ok' ? {} : { error: ending.message };
     const keeping = this.files.keepingFor(call.origin.caller.id);
@@ -164,4 +174,8 @@ export class Calls {
     call.questions?.answerRound(round.responses);
     return call.next((notice) => conversation.emit(notice));
   }
+}
+
+function failureOf(error: unknown, { nodeId }: Reply): Failure {
+  return { outcome: 'error', message: messageOf(error), nodeId };
 }

@@ -1,7 +1,5 @@
 /** A timeout that can rest, and that starts afresh when it wakes. */
 export class Deadline {
-  /** Until it is extended. */
-  hasExpired = false;
   private timer?: NodeJS.Timeout;
   private isOver = false;
 
@@ -14,7 +12,6 @@ export class Deadline {
 
   /** Starts the time afresh, unless it is resting. */
   extend(): void {
-    this.hasExpired = false;
     this.timer?.refresh();
   }
 
@@ -24,11 +21,7 @@ export class Deadline {
   }
 
   wake(): void {
-    if (this.isOver) return;
-    this.timer ??= setTimeout(() => {
-      this.hasExpired = true;
-      this.onExpiry();
-    }, this.ms);
+    if (!this.isOver) this.timer ??= setTimeout(this.onExpiry, this.ms);
   }
 
   end(): void {

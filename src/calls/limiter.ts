@@ -1,12 +1,13 @@
 import type { Store } from '../store/store';
 import { messageOf } from '../util/text';
 import type { Call } from './call';
-import { Deadline } from './deadline';
+
 import type { Limits } from './types';
 
 const MINUTE_MS = 60_000;
 /** A place is held by renewing it, so that a replica that dies gives its places back. */
 const LEASE_MS = 6000;
+const RENEWAL_MS = 1500;
 /** A place freed on another replica is found by looking. */
 const POLL_MS = 50;
 
@@ -20,7 +21,8 @@ interface Turn {
 export class Limiter {
   private readonly queues = new Map<string, Set<Turn>>();
   private readonly wakers = new Map<string, () => void>();
-  private readonly places = new Map<string, { release: () => void; work: Deadline }>();
+  private readonly running = new Map<string, Set<Call>>();
+  private grantsFrom = 0;
 
   constructor(private readonly store: Store) {}
 
@@ -43,17 +45,9 @@ export class Limiter {
     else start();
   }
 
-  /** The flow has finished with a call, perhaps after the caller stopped waiting. */
-  flowFinished(callId: string): void {
-    this.places.get(callId)?.release();
-  }
-
-  flowProgressed(callId: string): void {
-    this.places.get(callId)?.work.extend();
-  }
-
-  close(): void {
-    for (const { release } of this.places.values()) release();
+  /** The store is back, perhaps empty: the calls that are running get time to claim their places again. */
+  awaitRenewals(): void {
+    this.grantsFrom = performance.now() + 1.5 * RENEWAL_MS;
   }
 
   private async enqueue(key: string, turn: Turn): Promise<void> {
@@ -72,34 +66,33 @@ export class Limiter {
   }
 
   private async takeTurn(key: string, { call, limit, start }: Turn): Promise<void> {
-    while (call.isOpen && (await this.acquire(call, key, limit, LEASE_MS)) > 0) {
+    const running = this.running.get(key) ?? new Set();
+    this.running.set(key, running);
+    // What runs in this process is known for sure, whatever has become of the leases.
+    const isFull = (): boolean => running.size >= limit || performance.now() < this.grantsFrom;
+    while (call.isOpen && (isFull() || (await this.acquire(call, key, limit, LEASE_MS)) > 0)) {
       await new Promise<void>((wake) => {
         this.wakers.set(key, wake);
         setTimeout(wake, POLL_MS).unref();
       });
     }
-    const release = this.hold(key, call, limit);
-    if (!call.isOpen) return release();
-    const work = new Deadline(call.deadline.ms, () => !call.isOpen && release());
-    this.places.set(call.id, { release, work });
-    // Neither a cancel nor a timeout stops a machine, so the place stays taken while the flow may be at work.
-    call.onEnd(
-      ({ outcome }) => (work.hasExpired || !['cancelled', 'timeout'].includes(outcome)) && release(),
-    );
+    if (!call.isOpen) return this.release(key, call);
+    const renew = (): void => void this.store.acquire(key, call.id, limit, LEASE_MS).catch(() => {});
+    const renewal = setInterval(renew, RENEWAL_MS).unref();
+    running.add(call);
+    call.awaitsFlow = true;
+    call.onFlowFinished(() => {
+      clearInterval(renewal);
+      running.delete(call);
+      this.release(key, call);
+    });
     start();
   }
 
-  /** Failures are left to the lease, which runs out by itself. */
-  private hold(key: string, { id }: Call, limit: number): () => void {
-    const renew = (): void => void this.store.acquire(key, id, limit, LEASE_MS).catch(() => {});
-    const renewal = setInterval(renew, LEASE_MS / 4).unref();
-    return () => {
-      clearInterval(renewal);
-      this.places.get(id)?.work.end();
-      this.places.delete(id);
-      const wakeNext = (): void => this.wakers.get(key)?.();
-      this.store.release(key, id).then(wakeNext, wakeNext);
-    };
+  /** A failure is left to the lease, which runs out by itself. */
+  private release(key: string, { id }: Call): void {
+    const wakeNext = (): void => this.wakers.get(key)?.();
+    this.store.release(key, id).then(wakeNext, wakeNext);
   }
 
   /** A limit that cannot be checked refuses the call: it may be all that protects a machine. */

@@ -1,4 +1,3 @@
-import { isFile } from '../results/outgoing-files';
 import { isSecretName } from '../util/secrets';
 import { formatBytes, shorten } from '../util/text';
 import { isArray, type JsonObject } from '../util/values';
@@ -8,7 +7,7 @@ const MAX_VALUES = 100;
 const MAX_DEPTH = 6;
 
 /** A small copy of any value, for logs and the editor: no file bytes, no secrets. Never throws. */
-export function summarise(root: unknown): { value: unknown; isWhole: boolean } {
+export function summarise(root: unknown, firstKeys: string[] = []): { value: unknown; isWhole: boolean } {
   let budget = MAX_VALUES;
   let isWhole = true;
   const inPlace = (text: string): string => {
@@ -27,9 +26,10 @@ export function summarise(root: unknown): { value: unknown; isWhole: boolean } {
       return value;
     if (typeof value !== 'object') return inPlace(typeof value === 'bigint' ? text(String(value)) : '…');
     if (ArrayBuffer.isView(value)) return inPlace(`[${formatBytes(value.byteLength)}]`);
-    if (isFile(value)) return inPlace(`[file ${text((value as { fileName: string }).fileName)}]`);
+    const { fileName, buffer, toJSON } = value as JsonObject;
+    if (typeof fileName === 'string' && Buffer.isBuffer(buffer)) return inPlace(`[file ${text(fileName)}]`);
     if (depth >= MAX_DEPTH) return inPlace('…');
-    if ('toJSON' in value) return visit((value as Date).toJSON(), depth + 1);
+    if (typeof toJSON === 'function') return visit((value as Date).toJSON(), depth + 1);
     return isArray(value) ? list(value, depth + 1) : record(value as JsonObject, depth + 1);
   }
 
@@ -44,7 +44,11 @@ export function summarise(root: unknown): { value: unknown; isWhole: boolean } {
 
   function record(value: JsonObject, depth: number): JsonObject {
     const copy: JsonObject = {};
-    for (const key of Object.keys(value)) {
+    const keys = Object.keys(value);
+    // Made-up fields must not crowd the real ones out of an audit log.
+    if (value === root && keys.length > 1)
+      keys.sort((a, b) => Number(firstKeys.includes(b)) - Number(firstKeys.includes(a)));
+    for (const key of keys) {
       if (budget <= 0) return { ...copy, '…': inPlace('…') };
       const isHidden = isSecretName(key) || key === 'base64' || key === 'blob' || key === '__proto__';
       if (isHidden) budget--;

@@ -27,6 +27,8 @@ export interface Invocation {
   name: string;
   uri?: string;
   payload: unknown;
+  /** The fields that the schema declares. */
+  fieldNames?: string[];
   flow?: Flow;
   shape: Shape;
   /** The server's, if absent. */

@@ -39,6 +39,7 @@ export abstract class Entry<Listing extends { name: string } = { name: string }>
       name,
       uri,
       payload,
+      fieldNames: this.checker.fields.map(([field]) => field),
       flow,
       shape,
       limits,

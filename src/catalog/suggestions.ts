@@ -43,10 +43,14 @@ export async function complete(
   const asked = (): Promise<unknown[]> | [] =>
     entry.hasLookup ? lookUp(lookupOf(entry, 'completion', structuredClone(typed))) : [];
   const rows = choicesOf(entry, typed.argument) ?? (await asked());
-  const chosen = Object.entries(typed.arguments).filter(([name, value]) => value && name !== typed.argument);
+  const chosen = new Map(
+    Object.entries(typed.arguments).filter(([name, value]) => value && name !== typed.argument),
+  );
   const valueOf = (row: unknown): unknown => {
     if (!isObject(row)) return row;
-    const fitsChosen = chosen.every(([name, value]) => String((row[name] ?? value) as string) === value);
+    const fitsChosen = Object.entries(row).every(
+      ([name, value]) => !chosen.has(name) || chosen.get(name) === String(value),
+    );
     return fitsChosen ? row[typed.argument] : undefined;
   };
   const values = [...new Set(rows.map(valueOf).filter(isScalar).map(String))];

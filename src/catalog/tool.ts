@@ -45,9 +45,8 @@ export class ToolEntry extends Entry<Tool> {
 
 /** A schema that says nothing is no schema: publishing it would forbid every result but an object. */
 function outputChecker(text: string): Checker | undefined {
-  if (text.trim() === '') return undefined;
   const checker = new Checker('Output schema', text, { useDefaults: false });
   if (checker.hasFiles)
     throw new Error('Output schema: it cannot have a file field. Send the file as msg.payload');
-  return checker.fields.length > 0 || Object.keys(checker.published).length > 2 ? checker : undefined;
+  return checker.isEmpty ? undefined : checker;
 }

@@ -4,6 +4,7 @@ import type { Entry } from '../catalog/entry';
 import { isSecretName } from '../util/secrets';
 import type { Template } from '../util/template';
 import { messageOf } from '../util/text';
+import { neighbour } from './flow-graph';
 import { canvasIdOf, type FlowNode, type Message, type NodeConfig } from './node-red';
 import { NodeStatus } from './node-status';
 import type { Member, Runtime } from './runtime';
@@ -54,7 +55,8 @@ export class EntryNode implements Flow {
       const prompt = call.isLookup ? undefined : this.template?.(payload as object);
       if (prompt !== undefined) msg.prompt = prompt;
 
-      if (this.node.wires[call.isLookup ? 1 : 0]?.length) {
+      // A wire to a disabled node is no wire.
+      if (this.node.wires[call.isLookup ? 1 : 0]?.some((id) => neighbour(this.node, id))) {
         this.runtime.watch.follow(call, this.node);
         this.node.send(call.isLookup ? [null, msg] : msg);
       } else if (prompt !== undefined) void this.runtime.command(msg, { reply: { payload: prompt } });

@@ -1,29 +1,20 @@
 import type { FlowNode } from './node-red';
 
-/** They never send a message on later. A Link Call's message lives on in the flow that it called. */
-const NEVER_KEEP = new Set(['debug', 'link call', 'link out', 'mcp-notify', 'mcp-response']);
-/** They send at once or never, or wait for parts that a failure has taken away. */
-const PASS_OR_DROP = new Set(['switch', 'rbe', 'join', 'sort', 'batch']);
+/** Whether wires lead from a node to an `mcp-response`. A link call makes it "maybe": its target is not a wire. */
+export type Reach = 'yes' | 'maybe' | 'no';
 
 /** What the wiring says about where a message can still go. Good until the next deploy. */
 export class FlowGraph {
-  private readonly answering = new WeakMap<FlowNode, boolean>();
+  private readonly known = new WeakMap<FlowNode, Reach>();
 
-  /** Whether wires lead from this node to an `mcp-response`, or into a link call that might. */
-  leadsToAnswer(start: FlowNode): boolean {
-    let leads = this.answering.get(start);
-    if (leads === undefined) this.answering.set(start, (leads = search(start)));
-    return leads;
+  reachOf(start: FlowNode): Reach {
+    let reach = this.known.get(start);
+    if (!reach) this.known.set(start, (reach = search(start)));
+    return reach;
   }
 
-  /**
-   * Whether a message that this node has not passed on may yet bring an answer. Where the failed node was on
-   * the wired way to the answer, only that way counts. Otherwise the answer may come by any road, such as
-   * MQTT or context.
-   */
-  mayStillAnswer(node: FlowNode, onlyByWire: boolean): boolean {
-    if (NEVER_KEEP.has(node.type)) return false;
-    return !onlyByWire || (this.leadsToAnswer(node) && maySendLater(node));
+  mayLeadToAnswer(node: FlowNode): boolean {
+    return this.reachOf(node) !== 'no';
   }
 }
 
@@ -31,19 +22,15 @@ export function neighbour(node: FlowNode, id: string): FlowNode | undefined {
   return node._flow?.getNode(id) ?? undefined;
 }
 
-function search(start: FlowNode): boolean {
+function search(start: FlowNode): Reach {
+  let reach: Reach = 'no';
   const seen = new Set([start]);
   for (const node of seen) {
+    if (node.type === 'mcp-response') return 'yes';
     const ids = node.wires.flat();
     const returnsToCaller = node.type === 'link out' && ids.length === 0;
-    if (node.type === 'mcp-response' || node.type === 'link call' || returnsToCaller) return true;
+    if (node.type === 'link call' || returnsToCaller) reach = 'maybe';
     for (const id of ids) seen.add(neighbour(node, id) ?? start);
   }
-  return false;
-}
-
-function maySendLater(node: FlowNode): boolean {
-  const { func, timer, interval } = node as { func?: string; timer?: number; interval?: number };
-  if (node.type === 'function') return /\bsend\b|\bawait\b|Promise|\.then\b/.test(func ?? 'send');
-  return !PASS_OR_DROP.has(node.type) || Number(timer) > 0 || Number(interval) > 0;
+  return reach;
 }

@@ -1,24 +1,28 @@
 import type { Call } from '../calls/call';
 import { isObject } from '../util/values';
+import { joinsBlindly } from './core-nodes';
 import { FlowGraph, neighbour } from './flow-graph';
+import { JoinGuard } from './join-guard';
 import type { FlowNode, Message, NodeRed, SendEvent } from './node-red';
+import { NodeTaps } from './node-taps';
 import { Trail } from './trail';
 
 const HOOK = 'onSend.mcp-flows';
 const MAX_MESSAGE_IDS = 100_000;
 
-/**
- * Follows calls' messages through the flows, and changes nothing about any message.
- *
- * Node-RED has no hook that sees `node.error(err, msg)` or a throw, so this wraps `error` on the nodes that a
- * call's message reaches. That is unsupported, and this is the only place that does it.
- */
+/** Follows calls' messages through the flows, and changes nothing about any message. */
 export class MessageWatch {
   private readonly trails = new Map<string, Trail>();
   /** `null` marks an id that two calls' messages have carried, and that therefore names neither. */
   private readonly byMessageId = new Map<unknown, Trail | null>();
-  private readonly unwrappers = new Map<FlowNode, () => void>();
+  private readonly joins = new JoinGuard();
+  private readonly taps = new NodeTaps({
+    onError: (node, error, msg) => isObject(msg) && this.trailOf(msg)?.failed(node, msg, error),
+    onComplete: (node, msg) => isObject(msg) && this.trailOf(msg)?.completed(node),
+    onClose: (node) => this.trails.forEach((trail) => trail.stopped(node)),
+  });
   private graph = new FlowGraph();
+  private isDeploying = false;
   private isHooked = false;
 
   constructor(private readonly RED: NodeRed) {}
@@ -29,8 +33,8 @@ export class MessageWatch {
     const trail = new Trail(call, origin, this.currentGraph);
     this.trails.set(call.id, trail);
     this.claim(call.id, trail);
-    this.wrap(origin);
-    call.onEnd(() => {
+    this.taps.tap(origin);
+    call.onFlowFinished(() => {
       trail.end();
       this.trails.delete(call.id);
       for (const id of trail.messageIds) this.byMessageId.delete(id);
@@ -38,19 +42,24 @@ export class MessageWatch {
   }
 
   /** The id of the call that a message claims to belong to. That call may be over, or on another replica. */
-  callIdOf({ mcp, _msgid }: Message): string | undefined {
-    if (isObject(mcp) && typeof mcp.id === 'string') return mcp.id;
+  callIdOf(msg: Message): string | undefined {
+    const { _msgid } = msg;
     const trail = this.byMessageId.get(_msgid);
-    if (trail === undefined) return typeof _msgid === 'string' ? _msgid : undefined;
-    return trail?.call.id;
+    return ownIdOf(msg) ?? (trail === undefined && typeof _msgid === 'string' ? _msgid : trail?.call.id);
   }
 
-  /** `msg.error`, or what may be said of it if it is a node's own report rather than something the flow made. */
+  /** `msg.error`, as the call's trail judges it. */
   errorOf(msg: Message): unknown {
-    return this.trailOf(msg)?.discreetWordsFor(msg.error) ?? msg.error;
+    const trail = this.trailOf(msg);
+    return trail ? trail.errorOf(msg) : msg.error;
   }
 
-  wiresChanged(): void {
+  deployBegan(): void {
+    this.isDeploying = true;
+  }
+
+  deployEnded(): void {
+    this.isDeploying = false;
     this.graph = new FlowGraph();
   }
 
@@ -58,83 +67,63 @@ export class MessageWatch {
   stop(): void {
     if (this.isHooked) this.RED.hooks?.remove(HOOK);
     this.isHooked = false;
-    for (const unwrap of this.unwrappers.values()) unwrap();
+    this.taps.removeAll();
   }
 
   private readonly currentGraph = (): FlowGraph => this.graph;
 
-  private trailOf({ mcp, _msgid }: Message): Trail | null | undefined {
-    return isObject(mcp) && typeof mcp.id === 'string'
-      ? this.trails.get(mcp.id)
-      : this.byMessageId.get(_msgid);
+  private trailOf(msg: Message): Trail | null | undefined {
+    const id = ownIdOf(msg);
+    return id === undefined ? this.byMessageId.get(msg._msgid) : this.trails.get(id);
   }
 
   /** Runs for every message of every flow, so it must be quick, return nothing and never throw. */
   private onSend(events: SendEvent[]): void {
-    if (this.trails.size === 0) return;
+    const source = events[0]?.source.node;
+    if (!source) return;
     try {
-      let sends: Map<Message, [Trail, FlowNode[]]> | undefined;
-      for (const { msg, source, destination } of events) {
-        const trail = this.trailOf(msg);
-        if (!trail) continue;
-        const send = (sends ??= new Map<Message, [Trail, FlowNode[]]>()).get(msg) ?? [trail, []];
-        const target = neighbour(source.node, destination.id);
-        if (target) send[1].push(this.wrap(target));
-        sends.set(msg, send);
+      if (source.type === 'join') this.joins.sending(source);
+      if (this.trails.size === 0) return;
+      let destinations: Map<Message, string[]> | undefined;
+      for (const { msg, destination } of events) {
+        if (msg.mcp === undefined && !this.byMessageId.has(msg._msgid)) continue;
+        destinations ??= new Map();
+        destinations.set(msg, [...(destinations.get(msg) ?? []), destination.id]);
       }
-      const source = events[0]?.source.node;
-      if (!sends || !source) return;
-      for (const [msg, [trail, targets]] of sends) {
-        this.claim(msg._msgid, trail);
-        trail.sent(source, msg, targets);
-      }
+      destinations?.forEach((ids, msg) => this.record(source, msg, ids));
     } catch {
       // A message with a getter that throws cannot be followed. Its call still has the timeout.
     }
   }
 
-  /** Split gives its parts new ids, and a Function after it may then drop `msg.mcp`. */
-  private claim(messageId: string | undefined, trail: Trail): void {
+  private record(source: FlowNode, msg: Message, destinationIds: string[]): void {
+    const trail = this.trailOf(msg);
+    if (trail !== null) this.claim(msg._msgid, trail);
+    if (!trail) return;
+    const targets = destinationIds.flatMap((id) => neighbour(source, id) ?? []);
+    if (this.isDeploying && targets.length < destinationIds.length) trail.stopped(source);
+    for (const target of targets) {
+      this.taps.tap(target);
+      if (joinsBlindly(target, msg)) this.joins.entering(target, trail.call);
+    }
+    trail.sent(source, msg, targets);
+  }
+
+  /**
+   * Split gives its parts new ids, and a Function stamps what it sends with the id of what it received. A node
+   * after that may drop `msg.mcp`. `trail` is undefined for the message of a call that is over or elsewhere.
+   */
+  private claim(messageId: string | undefined, trail: Trail | undefined): void {
     const owner = this.byMessageId.get(messageId);
     if (owner === trail || messageId === undefined) return;
     if (owner !== undefined) this.byMessageId.set(messageId, null);
-    else if (trail.messageIds.length < MAX_MESSAGE_IDS) {
+    else if (trail && trail.messageIds.length < MAX_MESSAGE_IDS) {
       this.byMessageId.set(messageId, trail);
       trail.messageIds.push(messageId);
     }
   }
+}
 
-  private wrap(node: FlowNode): FlowNode {
-    if (this.unwrappers.has(node)) return node;
-    const [original, own] = [node.error, Object.getOwnPropertyDescriptor(node, 'error')];
-    const wrapped = (...args: Parameters<FlowNode['error']>): void => {
-      this.onError(node, ...args);
-      original.apply(node, args);
-    };
-    const restore = (): void => {
-      this.unwrappers.delete(node);
-      if (node.error !== wrapped) return;
-      if (own) Object.defineProperty(node, 'error', own);
-      else Reflect.deleteProperty(node, 'error');
-    };
-    const onClose = (): void => {
-      restore();
-      for (const trail of this.trails.values()) trail.stopped(node);
-    };
-    node.error = wrapped;
-    node.on('close', onClose);
-    this.unwrappers.set(node, () => {
-      restore();
-      node.removeListener('close', onClose);
-    });
-    return node;
-  }
-
-  private onError(node: FlowNode, error: unknown, msg?: unknown): void {
-    try {
-      if (isObject(msg)) this.trailOf(msg)?.failed(node, msg, error);
-    } catch {
-      // As in onSend: the node's own report must go ahead.
-    }
-  }
+function ownIdOf({ mcp }: Message): string | undefined {
+  return isObject(mcp) && typeof mcp.id === 'string' ? mcp.id : undefined;
 }

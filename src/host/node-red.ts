@@ -3,6 +3,7 @@ import type { EventEmitter } from 'node:events';
 import type { Server } from 'node:http';
 import type { CorsOptions } from 'cors';
 import type { Express, RequestHandler } from 'express';
+import { quote } from '../util/text';
 
 export interface Message {
   _msgid?: string;
@@ -85,4 +86,9 @@ export interface NodeRed {
 
 export function canvasIdOf(node: FlowNode): string {
   return node._alias ?? node.id;
+}
+
+/** How a message to a person names a node. */
+export function labelOf({ name, type }: FlowNode): string {
+  return name ? `${quote(name)} (${type})` : quote(type);
 }

@@ -3,6 +3,7 @@ import type { Action, Receipt } from '../calls/calls';
 import type { Entry } from '../catalog/entry';
 import type { FlowServer } from '../server/flow-server';
 import { PeerGoneError } from '../store/peers';
+import { messageOf } from '../util/text';
 import { compareText } from '../util/values';
 import { holdRequests } from './deploy-gap';
 import { watchDeploys } from './deploys';
@@ -67,10 +68,10 @@ export class Runtime {
     const id = this.watch.callIdOf(msg) ?? '';
     const { running } = this.servers;
     const local = running.find(({ address }) => id.startsWith(address));
-    if (local) return local.calls.command(id, { id, action });
+    if (local) return local.calls.command(id, action);
     for (const { redisUrl, calls } of CALL_ID.test(id) ? running : []) {
       try {
-        if (redisUrl) return await calls.command(id, { id, action });
+        if (redisUrl) return await calls.commandElsewhere(id, action);
       } catch (error) {
         if (!(error instanceof PeerGoneError)) throw error;
       }
@@ -92,6 +93,7 @@ export class Runtime {
 
   private beginGap(): void {
     if (this.gap) return;
+    this.watch.deployBegan();
     const touched = new Set<string>();
     const releases = [...this.servers.slots].flatMap(([id, { server }]) =>
       server ? holdRequests(server, () => touched.has(id)) : [],
@@ -103,9 +105,14 @@ export class Runtime {
     const members = [...this.members].sort((a, b) => compareText(a.node.id, b.node.id));
     const entriesOf = (id: string): Entry[] =>
       members.flatMap(({ serverId, entry }) => (serverId === id && entry) || []);
-    this.watch.wiresChanged();
-    if (isRunning) this.servers.reconcile([...this.serverNodes], entriesOf);
-    else this.servers.suspend();
+    this.watch.deployEnded();
+    try {
+      if (isRunning) this.servers.reconcile([...this.serverNodes], entriesOf);
+      else this.servers.suspend();
+    } catch (error) {
+      // Thrown into Node-RED's event, this would end the process, and again at each start.
+      this.RED.log.warn(`The MCP servers could not be set up: ${messageOf(error)}`);
+    }
     this.eventMembers = members.filter(({ onCallEvent }) => onCallEvent);
     this.showConditions();
 

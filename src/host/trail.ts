@@ -1,12 +1,14 @@
 import type { Call } from '../calls/call';
 import { MAY_HAVE_RUN } from '../calls/types';
-import { messageOf, quote } from '../util/text';
-import { isObject } from '../util/values';
-import type { FlowGraph } from './flow-graph';
-import { canvasIdOf, type FlowNode, type Message } from './node-red';
+import { messageOf } from '../util/text';
+import { Copies } from './copies';
+import { caughtFrom, linkCallersOf, partOf } from './core-nodes';
+import { neighbour, type FlowGraph } from './flow-graph';
+import { canvasIdOf, labelOf, type FlowNode, type Message } from './node-red';
 
 /** Time for a node that reported an error to send its message on anyway. */
 const GRACE_MS = 20;
+const STOPPED = `The flow was stopped or redeployed during the call. ${MAY_HAVE_RUN}`;
 
 interface Fault {
   node: FlowNode;
@@ -18,15 +20,18 @@ interface Fault {
 }
 
 /**
- * Where the copies of one call's message are. A fault ends the call only once no copy can still bring an
+ * One call's way through the flows. A fault ends the call only once no copy of its message can still bring an
  * answer, which is what spares Catch nodes and side branches.
  */
 export class Trail {
   /** The message ids that stand for this call. */
   readonly messageIds: string[] = [];
-  private readonly copies = new Map<FlowNode, number>();
+  private readonly copies = new Copies();
   private faults?: Map<string, Fault>;
-  private reported?: Map<unknown, Fault>;
+  /** The values in which nodes have passed their errors on. */
+  private carriers?: Map<unknown, Fault>;
+  /** The nodes whose latest try worked, after an earlier one was caught. */
+  private recovered?: Set<unknown>;
   private last: FlowNode;
   private timer?: NodeJS.Timeout;
   private moves = 0;
@@ -40,63 +45,80 @@ export class Trail {
     call.whereabouts = () => this.whereabouts();
   }
 
-  /** `targets` is empty if the wires lead only to nodes that are not running. */
+  /** `targets` are the running nodes that the message goes to. */
   sent(source: FlowNode, msg: Message, targets: FlowNode[]): void {
     const graph = this.graph();
-    const onward = targets.find((target) => graph.leadsToAnswer(target));
-    // A message to the side, such as progress, does not mean that the node has let go.
-    const hasLetGo = onward !== undefined || !graph.leadsToAnswer(source);
-    if (hasLetGo && !this.faults?.delete(faultKey(source, msg))) this.count(source, -1);
-    for (const target of targets) this.count(target, 1);
-    // A Debug node is not where a call gets stuck.
-    if (hasLetGo)
-      this.last = onward ?? targets.find(({ type }) => type !== 'debug') ?? targets[0] ?? this.last;
-    if (targets.length === 0 && hasLetGo) {
-      this.addFault(
-        `${source.id} next`,
-        source,
-        `The node after ${label(source)} is disabled or was stopped. ${MAY_HAVE_RUN}`,
-      );
-    }
+    const onward = targets.find((target) => graph.mayLeadToAnswer(target));
+    const caught = caughtFrom(msg);
+    const next =
+      onward ?? (graph.mayLeadToAnswer(source) ? undefined : targets.find(({ type }) => type !== 'debug'));
+    // A message to the side, such as progress or to Debug, does not mean that the node has let go.
+    // One from a Catch node that ends in Debug does: that flow only logs.
+    if (next || (caught !== undefined && !graph.mayLeadToAnswer(source))) this.letGo(source, msg);
+    this.last = next ?? (source === this.origin ? targets[0] : undefined) ?? this.last;
+    for (const target of targets) this.copies.give(target, caught !== undefined && caught !== target.id);
     this.judgeSoon();
   }
 
   failed(node: FlowNode, msg: Message, error: unknown): void {
-    this.count(node, -1);
-    const [text, failure] = [messageOf(error), `The node ${label(node)} failed.`];
+    this.copies.reduce(node, 'held');
+    this.recovered?.delete(node.id);
+    const [text, failure] = [messageOf(error), `The node ${labelOf(node)} failed.`];
+    const way = [node, ...linkCallersOf(msg).flatMap((id) => neighbour(node, id) ?? [])];
+    const fault = { node, wasOnWayToAnswer: way.some((step) => this.graph().reachOf(step) === 'yes') };
     // A Function node's words are the author's own. Other nodes' errors name paths, hosts and SQL.
-    if (node.type === 'function') return void this.addFault(faultKey(node, msg), node, text || failure);
+    if (node.type === 'function')
+      return this.add(faultKey(node, msg), { ...fault, message: text || failure });
     const message = `${failure} Node-RED's log has the details under the call id ${this.call.id}.`;
-    (this.reported ??= new Map()).set(error, this.addFault(faultKey(node, msg), node, message, text));
+    const discreet = { ...fault, message, detail: text };
+    (this.carriers ??= new Map()).set(error, discreet);
+    this.add(faultKey(node, msg), discreet);
   }
 
-  /** Some nodes put the error that they report into `msg.error` and send on. Its details stay in the log, too. */
-  discreetWordsFor(error: unknown): string | undefined {
-    const fault = this.reported?.get(error);
-    if (fault) this.logDetail(fault);
-    return fault?.message;
+  completed(node: FlowNode): void {
+    this.copies.reduce(node, 'running');
+    this.judgeSoon();
   }
 
+  /** The node is closing, or has sent the message to one that a deploy has closed. */
   stopped(node: FlowNode): void {
-    if (!this.copies.delete(node) && node !== this.origin) return;
-    this.addFault('stopped', node, `The flow was stopped or redeployed during the call. ${MAY_HAVE_RUN}`);
+    if (!this.copies.remove(node) && node !== this.origin) return;
+    this.add(`${node.id} stopped`, {
+      node,
+      message: STOPPED,
+      wasOnWayToAnswer: this.graph().reachOf(node) === 'yes',
+    });
+  }
+
+  /**
+   * What is wrong with a message that reaches `mcp-response`, if anything. A `msg.error` that a retry has
+   * outdated is no error, and an error that a node sent on in place of a result is one.
+   */
+  errorOf(msg: Message): unknown {
+    const fault = this.carriers?.get(msg.error ?? msg.payload);
+    if (fault) this.logDetail(fault);
+    return fault?.message ?? (this.recovered?.has(caughtFrom(msg)) ? undefined : msg.error);
   }
 
   end(): void {
     clearTimeout(this.timer);
   }
 
-  private count(node: FlowNode, change: number): void {
-    const count = (this.copies.get(node) ?? 0) + change;
-    if (count > 0) this.copies.set(node, count);
-    else this.copies.delete(node);
+  private letGo(source: FlowNode, msg: Message): void {
+    const fault = this.faults?.get(faultKey(source, msg));
+    const isRetry = caughtFrom(msg) === source.id;
+    if (!fault || isRetry) this.copies.reduce(source, 'held');
+    if (!fault) return;
+    this.faults?.delete(faultKey(source, msg));
+    const sendsItsError =
+      fault.detail && typeof msg.payload === 'string' && msg.payload.includes(fault.detail);
+    if (sendsItsError) this.carriers?.set(msg.payload, fault);
+    else if (isRetry) (this.recovered ??= new Set()).add(source.id);
   }
 
-  private addFault(key: string, node: FlowNode, message: string, detail?: string): Fault {
-    const fault = { node, message, detail, wasOnWayToAnswer: this.graph().leadsToAnswer(node) };
+  private add(key: string, fault: Fault): void {
     (this.faults ??= new Map()).set(key, fault);
     this.judgeSoon();
-    return fault;
   }
 
   private judgeSoon(): void {
@@ -109,38 +131,30 @@ export class Trail {
 
   private judge(): void {
     const fault = this.mainFault();
-    if (!fault || !this.call.isOpen) return;
-    const graph = this.graph();
-    if ([...this.copies.keys()].some((node) => graph.mayStillAnswer(node, fault.wasOnWayToAnswer))) return;
+    if (!fault || this.copies.mayAnswer(this.graph(), fault.wasOnWayToAnswer)) return;
+    if (!this.call.isOpen) return this.call.flowFinished();
     this.logDetail(fault);
     this.call.end({ outcome: 'error', message: fault.message, nodeId: canvasIdOf(fault.node) });
   }
 
   private mainFault(): Fault | undefined {
     const faults = [...(this.faults?.values() ?? [])];
-    return (
-      this.faults?.get('stopped') ?? faults.find(({ wasOnWayToAnswer }) => wasOnWayToAnswer) ?? faults[0]
-    );
+    return faults.findLast(({ wasOnWayToAnswer }) => wasOnWayToAnswer) ?? faults.at(-1);
   }
 
   private logDetail({ node, detail }: Fault): void {
     if (detail !== undefined)
-      this.origin.warn(`Call ${this.call.id} failed in ${label(node)}: ${JSON.stringify(detail)}`);
+      this.origin.warn(`Call ${this.call.id} failed in ${labelOf(node)}: ${JSON.stringify(detail)}`);
   }
 
   private whereabouts(): { text: string; nodeId: string } {
     const fault = this.mainFault();
     if (fault) this.logDetail(fault);
-    const text = `The last node that had the message was ${label(this.last)}. ${MAY_HAVE_RUN}`;
+    const text = `The last node that had the message was ${labelOf(this.last)}. ${MAY_HAVE_RUN}`;
     return { text: fault ? `${text} Before that: ${fault.message}` : text, nodeId: canvasIdOf(this.last) };
   }
 }
 
-function label({ name, type }: FlowNode): string {
-  return name ? `${quote(name)} (${type})` : quote(type);
-}
-
-/** Tells apart the parts of a split message, which fail one by one. */
-function faultKey(node: FlowNode, { parts }: Message): string {
-  return `${node.id} ${isObject(parts) && typeof parts.index === 'number' ? parts.index : ''}`;
+function faultKey(node: FlowNode, msg: Message): string {
+  return `${node.id} ${partOf(msg)}`;
 }

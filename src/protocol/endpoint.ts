@@ -8,6 +8,7 @@ import {
   type JSONRPCRequest,
   type JSONRPCResponse,
 } from '@modelcontextprotocol/server';
+import { LRUCache } from 'lru-cache';
 import type { Caller } from '../calls/caller';
 import type { Calls } from '../calls/calls';
 import { PeerGoneError, type Peers } from '../store/peers';
@@ -38,6 +39,8 @@ export class Endpoint {
   private readonly services: Services;
   /** The 2025 requests in flight, by session and JSON-RPC id, for `notifications/cancelled`. */
   private readonly cancellable = new Map<string, Exchange>();
+  /** When each cancel came that found no request: it may have overtaken one that is still uploading. */
+  private readonly earlyCancels = new LRUCache<string, number>({ max: 1000 });
   private readonly announceCancel: (key: string) => Promise<void>;
 
   constructor(store: Store, peers: Peers, calls: Calls, report: (error: unknown) => void) {
@@ -45,7 +48,10 @@ export class Endpoint {
       this.listeners.get(change.session)?.setSubscribed(change.uri, change.isSubscribed),
     );
     this.services = { calls, sessions: new Sessions(store), announceSubscription, report };
-    this.announceCancel = peers.topic('cancel', (key) => this.cancellable.get(key)?.abandon());
+    this.announceCancel = peers.topic('cancel', (key) => {
+      this.earlyCancels.set(key, performance.now());
+      this.cancellable.get(key)?.abandon();
+    });
   }
 
   /** Any method but POST. Rejects with a `Refusal`. */
@@ -64,7 +70,7 @@ export class Endpoint {
     req: IncomingMessage,
     res: ServerResponse,
     caller: Caller,
-    body: Body,
+    body: Body & { arrivedAt: number },
     offering: Offering,
   ): Promise<void> {
     const outlet = new Outlet(req, res);
@@ -102,6 +108,7 @@ export class Endpoint {
       isModern,
       offering,
       bytes: body.bytes,
+      arrivedAt: body.arrivedAt,
       services: this.services,
     };
     if (isModern && route.messageKind === 'request' && route.message.method === 'subscriptions/listen') {
@@ -112,6 +119,8 @@ export class Endpoint {
     const answers = (await Promise.all(messages.map((message) => this.receive(post, message)))).filter(
       Boolean,
     );
+    // A 403 would invite the client to send again the calls that did run.
+    outlet.status = 200;
     outlet.end(answers.length > 0 ? answers : undefined);
   }
 
@@ -133,12 +142,12 @@ export class Endpoint {
   }
 
   private async answer(post: Post, request: JSONRPCRequest): Promise<JSONRPCResponse | undefined> {
-    const { outlet, session, caller } = post;
+    const { outlet, session, caller, arrivedAt } = post;
     const exchange = new Exchange(post, request);
     const key = session && cancelKey(session, request.id);
     const abandon = (): void => exchange.abandon();
     if (key) this.cancellable.set(key, exchange);
-    if (outlet.res.destroyed) abandon();
+    if (outlet.res.destroyed || (key && (this.earlyCancels.get(key) ?? 0) > arrivedAt)) abandon();
     outlet.res.on('close', abandon);
     const response = await askSdk(exchange);
     outlet.res.off('close', abandon);
@@ -172,7 +181,7 @@ export class Endpoint {
 }
 
 function cancelKey(session: Session, requestId: unknown): string {
-  return `${session.key} ${JSON.stringify(requestId)}`;
+  return `${session.key} ${shorten(String(JSON.stringify(requestId)), 200)}`;
 }
 
 function idOf(message: unknown): unknown {

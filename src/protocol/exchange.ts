@@ -34,6 +34,8 @@ export interface Post {
   caller: Caller;
   session?: Session;
   bytes: number;
+  /** By `performance.now()`. */
+  arrivedAt: number;
   isModern: boolean;
   offering: Offering;
   services: Services;

@@ -20,7 +20,7 @@ export class Listener {
     readonly res: ServerResponse,
     private readonly write: (event: ServerEvent) => void,
   ) {
-    if (caller.expiresAt) {
+    if (caller.expiresAt && !res.destroyed) {
       const expiry = setTimeout(
         () => res.end(),
         Math.min(caller.expiresAt - Date.now(), MAX_TIMER_MS),

@@ -1,7 +1,7 @@
 import { isAscii } from 'node:buffer';
 import { ProtocolErrorCode } from '@modelcontextprotocol/server';
 import { randomId } from '../util/ids';
-import { MAX_JSON_DEPTH, scanJson } from '../util/json-scan';
+import { excessOf, scanJson } from '../util/json-scan';
 import { messageOf } from '../util/text';
 import { Refusal } from './refusal';
 
@@ -10,13 +10,14 @@ const BASE64_KEY = /"base64"\s*:\s*"$/;
 
 /** Parses a request's body. Throws a `Refusal`. */
 export function parseMessage(json: Buffer): unknown {
-  const { depth, longStrings } = scanJson(json);
-  if (depth > MAX_JSON_DEPTH) {
-    const message = `The JSON is nested more than ${MAX_JSON_DEPTH} levels deep, which is the limit.`;
+  const outline = scanJson(json);
+  const excess = excessOf(outline);
+  if (excess) {
+    const message = `The JSON has more than ${excess}, which is the limit.`;
     throw new Refusal(400, message, { code: ProtocolErrorCode.InvalidRequest });
   }
   try {
-    const files = longStrings.filter(([start, end]) => isPlainBase64(json, start, end));
+    const files = outline.longStrings.filter(([start, end]) => isPlainBase64(json, start, end));
     return files.length > 0 ? parseAround(json, files) : JSON.parse(utf8.decode(json));
   } catch (error) {
     throw new Refusal(400, `The body is not JSON in UTF-8: ${messageOf(error)}`, {

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { parseMessage } from './parse-message';
 import { Refusal } from './refusal';
-import type { Share, UploadBudget } from './upload-budget';
+import { MEDIUM_BYTES, type Share, type UploadBudget } from './upload-budget';
 
 const LARGE_BYTES = 1e6;
 /** A body must bring this much in each such span, or be complete. */
@@ -57,7 +57,10 @@ class BodyReader {
   private chunks: Buffer[] = [];
   /** Holds a large body. It grows in place, and shrinking it frees the memory without waiting for a collection. */
   private large?: ArrayBuffer;
-  private share?: Share;
+  private readonly shares: Share[] = [];
+  /** How much may be read before the next wait for a turn. */
+  private allowance = LARGE_BYTES;
+  private isFreed = false;
   private length = 0;
   private lengthAtLastCheck = 0;
   private timer?: NodeJS.Timeout;
@@ -85,7 +88,8 @@ class BodyReader {
     this.req.off('data', this.take);
     this.chunks = [];
     this.large?.resize(0);
-    this.share?.shrinkTo(this.length);
+    this.isFreed = true;
+    for (const share of this.shares) share.shrinkTo(share === this.shares.at(-1) ? this.length : 0);
   }
 
   private readonly onClose = (): void => {
@@ -96,9 +100,9 @@ class BodyReader {
     const offset = this.length;
     this.length += chunk.length;
     if (this.length > this.maxLength) return this.fail(tooLarge(this.limits.maxBytes));
-    if (this.large) return this.store(chunk, offset);
-    this.chunks.push(chunk);
-    if (this.length > LARGE_BYTES && this.length < this.maxLength) this.awaitTurn();
+    if (this.large) this.store(chunk, offset);
+    else this.chunks.push(chunk);
+    if (this.length > this.allowance && this.length < this.maxLength) this.awaitTurn();
   };
 
   private store(chunk: Buffer, offset: number): void {
@@ -113,7 +117,12 @@ class BodyReader {
 
   /** The share is held until the answer has gone out, since the flow has the data until then. */
   private awaitTurn(): void {
-    const share = (this.share = this.limits.budget.request(this.maxLength));
+    // A chunked body does not say how large it is, so it starts as a medium one.
+    const mayBeMedium = this.maxLength <= MEDIUM_BYTES || !this.req.headers['content-length'];
+    const lane = mayBeMedium && this.shares.length === 0 ? 'medium' : 'large';
+    this.allowance = lane === 'medium' ? Math.min(this.maxLength, MEDIUM_BYTES) : this.maxLength;
+    const share = this.limits.budget[lane].request(this.allowance);
+    this.shares.push(share);
     this.res.once('close', () => share.shrinkTo(0));
     this.req.pause();
     clearTimeout(this.timer);
@@ -122,8 +131,8 @@ class BodyReader {
     this.timer = setTimeout(busy, this.limits.waitMs);
     void share.granted.then(() => {
       // The last chunk may have come with the one that made the body large.
-      if (this.chunks.length === 0) return;
-      this.store(Buffer.concat(this.chunks.splice(0)), 0);
+      if (this.isFreed) return;
+      if (!this.large) this.store(Buffer.concat(this.chunks.splice(0)), 0);
       this.watchForStall();
       this.req.resume();
     });

@@ -1,13 +1,24 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
 import type { ClientCapabilities, Implementation, LoggingLevel } from '@modelcontextprotocol/server';
 import { LRUCache } from 'lru-cache';
+import { z } from 'zod';
 import type { Caller, Client } from '../calls/caller';
 import type { Shelf, Store } from '../store/store';
 import { randomId } from '../util/ids';
+import { isObject, parseJson } from '../util/values';
 import { Refusal } from './refusal';
 
 const MAX_SUBSCRIPTIONS = 1000;
+export const KEPT_MS = 24 * 3600_000;
 const SUBSCRIPTION = 'uri ';
+
+const Contents = z.object({
+  key: z.string().length(32),
+  client: z.object({
+    info: z.object({ name: z.string(), version: z.string() }).optional(),
+    capabilities: z.custom<ClientCapabilities>(isObject),
+  }),
+});
 
 /** A 2025 client between its requests. */
 export interface Session {
@@ -41,7 +52,7 @@ export class Sessions {
   private readonly shelf: Shelf;
 
   constructor(store: Store) {
-    this.shelf = store.shelf('session', { maxBytes: 32e6, ttlMs: 24 * 3600_000 });
+    this.shelf = store.shelf('session', { maxBytes: 32e6, ttlMs: KEPT_MS });
   }
 
   issue(caller: Caller, client: Client): string {
@@ -55,12 +66,15 @@ export class Sessions {
     if (known?.callerId === caller.id) return known.session;
     const [contents = ''] = id.split('.', 1);
     const [sent, expected] = [Buffer.from(id), Buffer.from(`${contents}.${sign(contents, caller)}`)];
-    if (sent.length !== expected.length || !timingSafeEqual(sent, expected)) {
+    const isSigned = sent.length === expected.length && timingSafeEqual(sent, expected);
+    // On a server without sign-in, anyone can sign anything.
+    const { data } = Contents.safeParse(isSigned && parseJson(Buffer.from(contents, 'base64url').toString()));
+    if (!data) {
       throw new Refusal(404, 'This session does not belong to these credentials. Initialize again.', {
         code: -32001,
       });
     }
-    const { key, client } = JSON.parse(Buffer.from(contents, 'base64url').toString()) as Session;
+    const { key, client } = data;
     const session = { key: `${caller.id}:${key}`, client };
     this.verified.set(id, { callerId: caller.id, session });
     return session;
@@ -76,6 +90,10 @@ export class Sessions {
   async setSubscribed(session: Session, uri: string, isSubscribed: boolean): Promise<void> {
     if (isSubscribed) assertSubscriptionCount((await this.subscriptions(session)).length + 1);
     await this.shelf.update(session.key, { [SUBSCRIPTION + uri]: isSubscribed ? '' : null });
+  }
+
+  renew({ key }: Session): Promise<void> {
+    return this.shelf.update(key, {});
   }
 
   async logLevel({ key }: Session): Promise<LoggingLevel | undefined> {

@@ -1,5 +1,6 @@
 /** The streams on which clients wait to hear of changes: one way to open them for each protocol generation. */
 import type { ServerResponse } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createMcpHandler, specTypeSchemas, type ServerEvent } from '@modelcontextprotocol/server';
 import type { Caller } from '../calls/caller';
 import { eventOf, keepAlive, openEventStream } from './event-stream';
@@ -8,8 +9,10 @@ import { Listener, type Listeners } from './listeners';
 import { Refusal } from './refusal';
 import { lengthError } from './resource-methods';
 import { createServer } from './sdk-server';
-import { assertSubscriptionCount, type Session, type Sessions } from './sessions';
+import { assertSubscriptionCount, KEPT_MS, type Session, type Sessions } from './sessions';
 import { refusalOf, webRequestOf } from './web-bridge';
+
+const RETRY_MS = 1000;
 
 /** A 2025 client's GET. */
 export async function openSessionStream(
@@ -18,13 +21,22 @@ export async function openSessionStream(
   session: Session,
   { listeners, sessions }: { listeners: Listeners; sessions: Sessions },
 ): Promise<void> {
+  if (res.destroyed) return;
   const listener = new Listener(caller, res, (event) => res.write(eventOf(notificationOf(event))));
   listeners.add(listener, session.key);
   openEventStream(res);
   res.write(': open\n\n');
   keepAlive(res);
-  // The stream is of use for list changes even while the store is away.
-  for (const uri of await sessions.subscriptions(session).catch(() => [])) listener.setSubscribed(uri, true);
+  const renewal = setInterval(() => void sessions.renew(session).catch(() => {}), KEPT_MS / 4).unref();
+  res.once('close', () => clearInterval(renewal));
+
+  // The stream tells of list changes even while the store is away, and takes up its subscriptions afterwards.
+  while (!res.destroyed && !res.writableEnded) {
+    const uris = await sessions
+      .subscriptions(session)
+      .catch(() => sleep(RETRY_MS, undefined, { ref: false }));
+    if (uris) return uris.forEach((uri) => listener.setSubscribed(uri, true));
+  }
 }
 
 function notificationOf(event: ServerEvent): object {

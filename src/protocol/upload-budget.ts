@@ -1,4 +1,10 @@
-const BUDGET_BYTES = 160e6;
+/** Uploads up to this size have a lane of their own, so that one huge file does not hold them all up. */
+export const MEDIUM_BYTES = 16e6;
+
+export class UploadBudget {
+  readonly medium = new Lane(100e6);
+  readonly large = new Lane(160e6);
+}
 
 export interface Share {
   /** Resolves when the upload may be read. */
@@ -8,9 +14,11 @@ export interface Share {
 }
 
 /** Makes large uploads wait their turn, first come first served. One alone is always let in. */
-export class UploadBudget {
+class Lane {
   private used = 0;
   private readonly waiting = new Set<{ bytes: number; grant(): void }>();
+
+  constructor(private readonly capacity: number) {}
 
   request(bytes: number): Share {
     let grant = (): void => {};
@@ -32,7 +40,7 @@ export class UploadBudget {
 
   private admit(): void {
     for (const turn of this.waiting) {
-      if (this.used > 0 && this.used + turn.bytes > BUDGET_BYTES) return;
+      if (this.used > 0 && this.used + turn.bytes > this.capacity) return;
       this.used += turn.bytes;
       this.waiting.delete(turn);
       turn.grant();

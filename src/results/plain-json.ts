@@ -8,7 +8,7 @@ const MAX_DEPTH = 128;
  * A copy of a flow's value that JSON can carry whole. Function nodes make values in another realm, where
  * `instanceof` fails, hence `util.types`.
  */
-export function toPlainJson(root: unknown): unknown {
+export function toPlainJson(root: unknown, { keepsBytes = false } = {}): unknown {
   const parents: object[] = [];
   const path: (string | number)[] = [];
 
@@ -44,7 +44,8 @@ export function toPlainJson(root: unknown): unknown {
   function special(value: object): unknown {
     if (ArrayBuffer.isView(value)) {
       const isBytes = types.isUint8Array(value) || types.isDataView(value);
-      return isBytes ? bufferOf(value).toString('base64') : list(Array.from(value as Int32Array));
+      if (!isBytes) return list(Array.from(value as Int32Array));
+      return keepsBytes ? bufferOf(value) : bufferOf(value).toString('base64');
     }
     if ('toJSON' in value && typeof value.toJSON === 'function') return convert((value as Date).toJSON());
     // The cheap test first: most objects are plain, and `util.types` crosses into C++.

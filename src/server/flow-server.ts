@@ -11,6 +11,7 @@ import { Refusal } from '../protocol/refusal';
 import { readBody, type BodyLimits } from '../protocol/request-body';
 import { Peers } from '../store/peers';
 import { StoreUnavailableError, type Store } from '../store/store';
+import { nextTurn } from '../util/next-turn';
 import { messageOf } from '../util/text';
 import { Gate } from './gate';
 import { openStore } from './open-store';
@@ -50,6 +51,7 @@ export class FlowServer {
     readonly redisUrl: string | undefined,
   ) {
     this.store = openStore(redisUrl, host.id, (problem) => {
+      if (!problem && this.troubles.has('redis')) this.calls.limiter.awaitRenewals();
       this.setTrouble('redis', problem && `Redis is not reachable: ${problem}`);
       if (!problem) void this.sharedToken?.sync();
     });
@@ -115,7 +117,9 @@ export class FlowServer {
   /** Answers every request, whatever happens. `knownCaller` has been let in by other means. */
   async handle(req: IncomingMessage, res: ServerResponse, knownCaller?: Caller): Promise<void> {
     let caller = knownCaller;
+    const arrivedAt = performance.now();
     try {
+      await nextTurn();
       if (this.pause || this.tokenAgreed) await Promise.all([this.pause, this.tokenAgreed]);
       caller ??= await this.gate.admit(req);
       if (req.method !== 'POST') return await this.endpoint.serveStream(req, res, caller);
@@ -126,7 +130,7 @@ export class FlowServer {
       // A deploy may have begun, or come and gone, while the body arrived.
       if (this.pause) await this.pause;
       caller = this.gate.readmit(caller) ?? (await this.gate.admit(req));
-      await this.endpoint.servePost(req, res, caller, body, this.current().offering);
+      await this.endpoint.servePost(req, res, caller, { ...body, arrivedAt }, this.current().offering);
     } catch (error) {
       this.refusalFor(error).send(req, res, caller !== undefined);
     }

@@ -8,6 +8,7 @@ import { Tokens } from '../access/tokens';
 import type { Caller } from '../calls/caller';
 import { Refusal } from '../protocol/refusal';
 import { quote } from '../util/text';
+import { publicEndpoint } from './rules';
 import type { ServerHost, ServerSettings } from './settings';
 
 /** The editor's Try it. Node-RED's `adminAuth` has let it in. */
@@ -93,8 +94,7 @@ export class Gate {
     { issuer = '', publicUrl = '', audience, scopeClaim }: ServerSettings,
     path: string,
   ): OAuth {
-    const isOnlyOrigin = URL.canParse(publicUrl) && new URL(publicUrl).pathname === '/';
-    const resource = isOnlyOrigin ? new URL(path, publicUrl).href : publicUrl;
+    const resource = publicEndpoint(publicUrl, path) ?? '';
     const settings: OAuthSettings = { issuer, resource, audience, scopeClaim };
     if (this.oauth && isDeepStrictEqual(this.oauth.settings, settings)) return this.oauth;
     const loaded = require('../access/oauth') as typeof import('../access/oauth');

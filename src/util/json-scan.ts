@@ -1,19 +1,28 @@
 import { parseJson } from './values';
 
-export const MAX_JSON_DEPTH = 128;
+const MAX_DEPTH = 128;
+/** Three bytes of JSON make an object of sixty, so a request's size alone does not bound its memory. */
+const MAX_CONTAINERS = 1_000_000;
+const MAX_VALUES = 10_000_000;
 
 const LONG_STRING_BYTES = 64 * 1024;
-const [QUOTE, BACKSLASH, OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET] = Buffer.from('"\\{}[]');
+const [QUOTE, BACKSLASH, COMMA, OPEN_BRACE, CLOSE_BRACE, OPEN_BRACKET, CLOSE_BRACKET] =
+  Buffer.from('"\\,{}[]');
 
 export interface JsonOutline {
   depth: number;
+  containers: number;
+  values: number;
   /** Where the contents of each long string start and end. */
   longStrings: [start: number, end: number][];
 }
 
-/** Measures JSON without building it. It leaps over strings, so a large file costs next to nothing. */
-export function scanJson(json: Buffer): JsonOutline {
-  const outline: JsonOutline = { depth: 0, longStrings: [] };
+export function emptyOutline(): JsonOutline {
+  return { depth: 0, containers: 0, values: 0, longStrings: [] };
+}
+
+/** Measures JSON without building it, adding to `outline`. It leaps over strings, so a file costs next to nothing. */
+export function scanJson(json: Buffer, outline: JsonOutline = emptyOutline()): JsonOutline {
   let depth = 0;
   for (let at = 0; at < json.length; at++) {
     const byte = json[at];
@@ -21,15 +30,28 @@ export function scanJson(json: Buffer): JsonOutline {
       const end = endOfString(json, at + 1);
       if (end - at > LONG_STRING_BYTES) outline.longStrings.push([at + 1, end]);
       at = end;
-    } else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) outline.depth = Math.max(outline.depth, ++depth);
-    else if (byte === CLOSE_BRACE || byte === CLOSE_BRACKET) depth--;
+    } else if (byte === OPEN_BRACE || byte === OPEN_BRACKET) {
+      outline.depth = Math.max(outline.depth, ++depth);
+      outline.containers++;
+    } else if (byte === CLOSE_BRACE || byte === CLOSE_BRACKET) depth--;
+    else if (byte === COMMA) outline.values++;
   }
   return outline;
 }
 
-/** Parses JSON that a client sent inside a string. Undefined if it is not JSON, or nested past the limit. */
-export function parseBoundedJson(text: string): unknown {
-  return scanJson(Buffer.from(text)).depth > MAX_JSON_DEPTH ? undefined : parseJson(text);
+/** The limit that the JSON is past, if any. */
+export function excessOf({ depth, containers, values }: JsonOutline): string | undefined {
+  if (depth > MAX_DEPTH) return `${MAX_DEPTH} levels of nesting`;
+  if (containers > MAX_CONTAINERS) return `${MAX_CONTAINERS} objects and arrays`;
+  return values > MAX_VALUES ? `${MAX_VALUES} values` : undefined;
+}
+
+/**
+ * Parses JSON that a client sent inside a string. Undefined if it is not JSON, or past a limit. Strings that
+ * share an `outline` share the limits.
+ */
+export function parseBoundedJson(text: string, outline?: JsonOutline): unknown {
+  return excessOf(scanJson(Buffer.from(text), outline)) ? undefined : parseJson(text);
 }
 
 function endOfString(json: Buffer, start: number): number {

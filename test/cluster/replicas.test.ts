@@ -73,7 +73,9 @@ const NODES = [
     node('http in', { url: '/work', method: 'post' }),
     func(`msg.res._res.end(); return { mcp: msg.payload }`),
     ...progress(),
-    func('msg.payload = { fileName: env.get("REPLICA") + ".bin", buffer: Buffer.alloc(2e6, 1) }; return msg'),
+    func(
+      'msg.payload = { fileName: env.get("REPLICA") + ".bin", buffer: Buffer.alloc(2e6, 1), method() {} }; return msg',
+    ),
     response(),
   ),
 ];

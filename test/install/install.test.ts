@@ -65,7 +65,7 @@ describe('a fresh copy of the project', function () {
         'Hello, Ada!',
       );
     } finally {
-      process.kill(-started.pid, 'SIGINT');
+      process.kill(-Number(started.pid), 'SIGINT');
       await once(started, 'close');
     }
   });

@@ -58,6 +58,10 @@ const CLOSED = {
     { auth: 'oauth', issuer: 'http://example.invalid', publicUrl: 'https://a.invalid' },
     /issuer as an https/,
   ],
+  query: [
+    { auth: 'oauth', issuer: 'https://a.invalid/t?p=1', publicUrl: 'https://a.invalid' },
+    /without \? or #/,
+  ],
   redis: [{ credentials: { redisUrl: 'user:hunter2@host' } }, /Redis URL must look like/],
 };
 

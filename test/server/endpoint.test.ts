@@ -35,7 +35,7 @@ describe('the endpoint', () => {
   const host = useNodeRed({
     flows: flows(
       server({ instructions: 'Be careful.', allowedOrigins: 'https://app.example.org, intranet' }),
-      answering(tool('echo')),
+      answering(tool('echo', { inputSchema: schema({ anything: true }) })),
       answering(resource('docs', 'docs://{+path}{?q}')),
       answering(resource('many', 'many://{a}-{b}-{c}-{d}-{e}.x')),
       server({ id: 'small', path: 'small/', maxRequestMb: '2', credentials: { token: `${TOKEN}-2` } }),
@@ -57,7 +57,7 @@ describe('the endpoint', () => {
     const socket = openSocket(host.nodeRed.port, '127.0.0.1').on('error', () => {});
     const lines = Object.entries({ Host: 'localhost', 'Content-Type': 'application/json', ...headers });
     socket.write(
-      `POST ${path} HTTP/1.1\r\n${lines.map(([name, value]) => `${name}: ${value}\r\n`).join('')}\r\n`,
+      `POST ${path} HTTP/1.1\r\n${lines.map(([name, value]) => `${name}: ${String(value)}\r\n`).join('')}\r\n`,
     );
     return { socket, answer: once(socket, 'data').then(String) };
   }
@@ -65,6 +65,7 @@ describe('the endpoint', () => {
   inBoth('introduces itself', async (generation) => {
     const { sdk } = await host.connect(generation);
     assert.deepEqual([sdk.getServerVersion().name, sdk.getInstructions()], ['test', 'Be careful.']);
+    assert.deepEqual((await sdk.listTools()).tools[0].inputSchema.properties, { anything: {} });
   });
 
   it('shakes hands in every version of the initialize generation', async () => {
@@ -191,6 +192,23 @@ describe('the endpoint', () => {
     await second.body.cancel();
   });
 
+  it('does not run a call whose cancel overtook it', async () => {
+    const headers = await sessionHeaders(host.mcp);
+    const body = JSON.stringify(callOf('echo', {}, 7));
+    const { socket, answer } = openRequest('/mcp', { ...headers, 'Content-Length': body.length });
+    await sleep(50);
+    await post(
+      host.mcp,
+      { jsonrpc: '2.0', method: 'notifications/cancelled', params: { requestId: 7 } },
+      headers,
+    );
+    socket.write(body);
+    assert.match(await answer, /^HTTP\/1.1 202/);
+    socket.destroy();
+    assert.equal((await host.admin('/server/calls'))[0].outcome, 'cancelled');
+    assert.equal((await post(host.mcp, body, headers)).status, 200);
+  });
+
   it('holds the limits on nesting and URIs', async () => {
     const nested = (levels) => JSON.parse('['.repeat(levels) + ']'.repeat(levels));
     assert.equal(
@@ -199,6 +217,7 @@ describe('the endpoint', () => {
     );
     await assertRefused(post(host.mcp, callOf('echo', { a: nested(126) })), 400, /128 levels/);
     await assertRefused(post(host.mcp, '['.repeat(5e6)), 400, /128 levels/);
+    await assertRefused(post(host.mcp, `[${'{},'.repeat(1e6)}{}]`), 400, /1000000 objects and arrays/);
     assert.match(
       (await rpc(host.mcp, 'resources/read', { uri: `docs://${'a'.repeat(8190)}` })).error.message,
       /8 KB/,
@@ -243,8 +262,9 @@ describe('the endpoint', () => {
     const stalled = openRequest('/files', { 'Content-Length': 150e6 });
     stalled.socket.write(Buffer.alloc(2e6, ' '));
     await sleep(200);
-    const waiting = post(`${host.nodeRed.url}/files`, callOf('upload', { a: 'x'.repeat(12e6) }));
-    assert.equal((await rpc(host.mcp, 'ping')).status, 200);
+    const waiting = post(`${host.nodeRed.url}/files`, callOf('upload', { a: 'x'.repeat(20e6) }));
+    const medium = new Blob([JSON.stringify(callOf('echo', { a: 'x'.repeat(2e6) }))]).stream();
+    assert.equal((await post(host.mcp, '', AUTHORIZED, { body: medium, duplex: 'half' })).status, 200);
     assert.equal(
       await Promise.race([waiting.then(() => 'the second upload'), stalled.answer.then(() => 'the stall')]),
       'the stall',

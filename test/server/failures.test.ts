@@ -17,6 +17,7 @@ import {
 } from '../../scripts/lib/flows';
 import { assertFails, eventually, freePort, inBoth, useNodeRed } from '../support/harness';
 
+let closedPort;
 const boom = () => func('throw new Error("boom")');
 const fine = () => func('msg.payload = "fine"; return msg');
 const debug = () => node('debug', { active: false });
@@ -69,6 +70,15 @@ function inSubflow(name, inner) {
   ];
 }
 
+/** A Function that parks the call, and a flow of its own that answers it a little later. */
+function parking(name) {
+  const release = `const mcp = flow.get('${name}'); flow.set('${name}', undefined); return mcp && { mcp, payload: 'fine' }`;
+  return [
+    func(`flow.set('${name}', msg.mcp); return msg`),
+    chain(node('inject', { repeat: '0.1', props: [] }), func(release), delay(100), response()),
+  ];
+}
+
 /** Each of these tools fails, in the way that the pattern says. */
 const FAILING = {
   throws: [(name) => chain(tool(name), boom(), response()), /^boom$/],
@@ -113,12 +123,34 @@ const FAILING = {
     (name) => fanOut(name, [func('return null'), response()], [boom(), response()]),
     /^boom$/,
   ],
-  only_logged_by_catch: [(name) => caught(name, debug()), /^boom$/],
+  only_logged_by_catch: [(name) => caught(name, func('return msg'), debug()), /^boom$/],
   without_a_response: [(name) => chain(tool(name), boom()), /^boom$/],
+  http_request_straight_to_response: [
+    (name) =>
+      chain(
+        tool(name),
+        node('http request', { method: 'GET', url: `http://127.0.0.1:${closedPort}/?key=secret` }),
+        response(),
+      ),
+    /^The node "http request" failed\.[^?]*$/,
+  ],
+  callback_without_done: [
+    (name) =>
+      chain(
+        tool(name),
+        func('setTimeout(() => node.error("boom", msg) ?? (false && node.done()), 5)'),
+        response(),
+      ),
+    /^boom$/,
+  ],
+  beside_an_async_filter: [
+    (name) => fanOut(name, [func('await null'), response()], [boom(), response()]),
+    /^boom$/,
+  ],
   unwired: [(name) => [tool(name)], /^Nothing is wired to "unwired"/],
   wired_to_disabled: [
     (name) => chain(tool(name), func('return msg', { d: true }), response()),
-    /is disabled or was stopped/,
+    /^Nothing is wired/,
   ],
 };
 
@@ -141,41 +173,58 @@ const SURVIVING = {
     const worker = func('node.send([null, msg]); setTimeout(() => node.send([msg]), 200)', { outputs: 2 });
     return [...chain(tool(name), worker, fine(), response()), ...branch(worker, [boom()], 1)];
   },
-  by_another_road: (name) => [
-    ...fanOut(name, [boom()], [func('flow.set("waiting", msg.mcp)')]),
-    ...chain(
-      node('inject', { repeat: '0.2', props: [] }),
-      func(
-        'const mcp = flow.get("waiting"); flow.set("waiting", undefined); return mcp && { mcp, payload: "fine" }',
-      ),
-      response(),
+  sends_on_much_later: (name) =>
+    answering(
+      tool(name),
+      'node.error("boom", msg); await new Promise((go) => setTimeout(go, 200)); msg.payload = "fine"',
     ),
-  ],
+  retried_after_a_catch: (name) => {
+    const flaky = func('if (!msg.error) throw new Error("first try"); msg.payload = "fine"; return msg');
+    return [
+      ...chain(tool(name), flaky, response()),
+      ...chain(node('catch', { scope: [flaky.id] }), delay(50), flaky),
+    ];
+  },
+  by_another_road: (name) => {
+    const [park, road] = parking(name);
+    return [...fanOut(name, [boom()], [park, node('debug', { d: true })]), ...road];
+  },
+  by_another_road_after_a_catch: (name) => {
+    const [park, road] = parking(name);
+    return [...caught(name, park), ...road];
+  },
+  by_another_road_beside_a_link_call: (name) => {
+    const [[park, road], [entry, call, , ...called]] = [parking(name), linkCalled(name, boom())];
+    return [entry, { ...call, wires: [] }, ...called, ...branch(entry, [park]), ...road];
+  },
 };
 
 describe('failures in a flow', () => {
-  const host = useNodeRed(async () => ({
-    flows: flows(
-      server({ timeout: '0.6' }),
-      Object.entries(FAILING).map(([name, [build]]) => build(name)),
-      Object.entries(SURVIVING).map(([name, build]) => build(name)),
-      chain(
-        tool('http_request'),
-        node('http request', { method: 'GET', url: `http://127.0.0.1:${await freePort()}/` }),
-        delay(150),
-        fine(),
-        response(),
+  const host = useNodeRed(async () => {
+    closedPort = await freePort();
+    return {
+      flows: flows(
+        server({ timeout: '0.6' }),
+        Object.entries(FAILING).map(([name, [build]]) => build(name)),
+        Object.entries(SURVIVING).map(([name, build]) => build(name)),
+        chain(
+          tool('http_request'),
+          node('http request', { method: 'GET', url: `http://127.0.0.1:${closedPort}/` }),
+          delay(150),
+          fine(),
+          response(),
+        ),
+        fanOut('dropped', [debug()], [func('return null', { name: 'the filter' }), response()]),
+        chain(tool('impatient', { timeout: '0.1' }), delay(400, { name: 'slow' }), response()),
+        chain(resource('broken', 'test://broken'), boom(), response()),
+        chain(
+          node('http in', { url: '/foreign', method: 'get' }),
+          func('node.error("foreign trouble", msg); msg.payload = Object.keys(msg); return msg'),
+          node('http response'),
+        ),
       ),
-      fanOut('dropped', [debug()], [func('return null', { name: 'the filter' }), response()]),
-      chain(tool('impatient', { timeout: '0.1' }), delay(400, { name: 'slow' }), response()),
-      chain(resource('broken', 'test://broken'), boom(), response()),
-      chain(
-        node('http in', { url: '/foreign', method: 'get' }),
-        func('node.error("foreign trouble", msg); msg.payload = Object.keys(msg); return msg'),
-        node('http response'),
-      ),
-    ),
-  }));
+    };
+  });
 
   for (const [name, [, pattern]] of Object.entries(FAILING)) {
     it(`fail the call long before its timeout: ${name}`, async () => {

@@ -116,7 +116,7 @@ describe('files', () => {
   }
 
   it('takes large files however their JSON is written, and several at once', async () => {
-    const bytes = randomBytes(3e6);
+    const bytes = randomBytes(15e6);
     const body = JSON.stringify(
       {
         jsonrpc: '2.0',

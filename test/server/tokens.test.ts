@@ -27,7 +27,7 @@ const machine = (name, properties) =>
   chain(
     tool(name, properties),
     func(
-      'flow.set("moving", (flow.get("moving") ?? 0) + 1); msg.payload.moving = flow.get("moving"); return msg',
+      'flow.set("moving", (flow.get("moving") ?? 0) + 1); msg.payload.moving = flow.get("moving"); flow.set("most", Math.max(flow.get("most") ?? 0, msg.payload.moving)); return msg',
     ),
     delay(150),
     func('flow.set("moving", flow.get("moving") - 1); return msg'),
@@ -54,7 +54,10 @@ const NODES = [
   ),
   chain(tool('slow'), delay(20_000), response()),
   answering(tool('rationed', { callsPerMinute: '2' })),
+  answering(tool('most_moving'), 'msg.payload = flow.get("most")'),
   machine('press', { callsAtOnce: 1 }),
+  machine('overrunning', { callsAtOnce: 1, timeout: 0.1 }),
+  chain(tool('breaking', { callsAtOnce: 1 }), delay(100), func('throw new Error("boom")'), response()),
   machine('hurried', { callsAtOnce: 1, timeout: 0.25 }),
 ];
 const withTokens = (...tokens) =>
@@ -179,6 +182,31 @@ describe('tokens, scopes and limits', () => {
     const client = await host.connect(generation);
     await assert.rejects(client.call('press', {}, { timeout: 60 }));
     assert.equal(await client.text('press'), '{"moving":1}');
+  });
+
+  it('keep the place of a call that timed out, and free that of a flow that has failed', async () => {
+    const client = await host.connect('2026');
+    assertFails(await client.call('overrunning'), /timed out/);
+    const from = host.nodeRed.log.length;
+    assertFails(await client.call('overrunning'), /timed out/);
+    await host.nodeRed.logged(/late reply[^]*late reply/, from);
+    assert.equal(await client.text('most_moving'), '1');
+    await assert.rejects(client.call('breaking', {}, { timeout: 30 }));
+    assertFails(await client.call('breaking', {}, { timeout: 5000 }), /^boom$/);
+  });
+
+  it('answer a batch with 200 when only a part of it is forbidden', async () => {
+    const batch = ['open', 'guarded'].map((name, id) => ({
+      jsonrpc: '2.0',
+      id,
+      method: 'tools/call',
+      params: { name },
+    }));
+    const answer = await post(host.mcp, batch, bearer(VIEWER));
+    assert.deepEqual(
+      [answer.status, (await answer.json()).map(({ error }) => error?.data.error)],
+      [200, [undefined, 'insufficient_scope']],
+    );
   });
 
   inBoth("end a revoked token's streams and calls, and nobody else's", async (generation) => {

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import uriTemplates from 'uri-templates';
 import { Checker } from '../../src/arguments/checker';
+import { summarise } from '../../src/calls/summary';
 import { parseMessage } from '../../src/protocol/parse-message';
 import { toPlainJson } from '../../src/results/plain-json';
 import { expandTemplate } from '../../src/uris/expand';
@@ -135,11 +136,42 @@ describe('conversion', () => {
     assert.deepEqual([checker.accept(values), values.value], [undefined, { kind: 'a', code: '5.0', n: 3 }]);
   });
 
+  it('refuses Infinity, and finds duplicates however their keys are ordered', () => {
+    assert.match(
+      checkerFor({ type: 'integer' }).accept(JSON.parse('{"value":1e999}')),
+      /must be of the type integer/,
+    );
+    const unique = checkerFor({ type: 'array', uniqueItems: true });
+    assert.match(
+      unique.accept({
+        value: [
+          { a: 1, b: 2 },
+          { b: 2, a: 1 },
+        ],
+      }),
+      /duplicate/,
+    );
+    assert.equal(
+      unique.accept({ value: [1, '1', ...Array.from({ length: 100_000 }, (_, n) => ({ n }))] }),
+      undefined,
+    );
+  });
+
   it('keeps its answer short for a million wrong items', () => {
     const problem = checkerFor({ type: 'array', items: { type: 'number' } }).accept({
       value: Array(1e6).fill('x'),
     });
     assert.equal(problem, 'value.0 must be of the type number');
+  });
+});
+
+describe('a summary for the audit log', () => {
+  it('shows the declared fields whatever else a client adds', () => {
+    const junk = Object.fromEntries(Array.from({ length: 500 }, (_, n) => [`junk${n}`, n]));
+    const { value, isWhole } = summarise({ ...junk, toJSON: 1, fileName: 'a', base64: '', speed: 9000 }, [
+      'speed',
+    ]);
+    assert.deepEqual([value.speed, isWhole, Object.keys(value).length <= 101], [9000, false, true]);
   });
 });
 

@@ -1,9 +1,9 @@
+import { publicEndpoint } from '../../../src/server/rules';
+
 /** The URL that clients use. `fullPath` starts at the origin's root, `httpNodeRoot` included. */
 export function serverUrl(editorOrigin: string, fullPath: string, publicUrl: string): string {
   const path = `/${fullPath}`.replace(/\/+/g, '/').replace(/(.)\/$/, '$1');
-  if (!URL.canParse(publicUrl)) return editorOrigin + path;
-  const { origin, pathname } = new URL(publicUrl);
-  return pathname === '/' ? origin + path : publicUrl;
+  return publicEndpoint(publicUrl, path) ?? editorOrigin + path;
 }
 
 /** Whether a client in the cloud has no chance of reaching the URL. */
