@@ -99,7 +99,7 @@ describe('a fresh copy of the project', function () {
           readdirSync(join(PROJECT, 'icons')).sort(),
         );
         assert.equal(
-          (await get('/library/_examples_/flows/' + PACKAGE_NAME)).length,
+          (await get('/library/examples/flows/' + PACKAGE_NAME)).length,
           readdirSync(join(PROJECT, 'examples')).length,
         );
 
