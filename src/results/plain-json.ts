@@ -61,10 +61,11 @@ export function toPlainJson(root: unknown, { keepsBytes = false } = {}): unknown
   function record(value: JsonObject): JsonObject {
     // Spreading keeps a key named __proto__ as data, which assigning to a new object would not.
     const copy = { ...value };
-    for (const key of Object.keys(copy)) {
-      const converted = child(key, copy[key]);
+    for (const key in copy) {
+      const member = copy[key];
+      const converted = child(key, member);
       if (converted === undefined) delete copy[key];
-      else copy[key] = converted;
+      else if (converted !== member) copy[key] = converted;
     }
     return copy;
   }
