@@ -65,7 +65,7 @@ export async function benchBystanders(): Promise<void> {
         `${LAPS.toLocaleString('en')} laps of a 10-node flow beside ${OPEN_CALLS} open calls, ms`,
         median(rings.without),
         median(rings.beside),
-        ratio(median(rings.beside), median(rings.without)),
+        ratio(rings.beside, rings.without),
       ],
       ["Node-RED's start with no MCP node, ms", without, beside, `${Math.round(beside - without)} ms`],
     ],

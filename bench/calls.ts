@@ -4,9 +4,9 @@ import { setPayload, startContender, textTool } from './contenders';
 import { GENERATIONS, prepare, rateOf, shakeHands, toBytes, type Params } from './load';
 import { alternate, median, printTable, ratio } from './rounds';
 
-const ROUNDS = 5;
+const ROUNDS = 9;
 const ROUND_MS = 800;
-const WARM_UP_MS = 2000;
+const WARM_UP_MS = 4000;
 const TEXT = 'the quick brown fox';
 
 const WORK: [title: string, method: string, params: Params, expected: string[]][] = [
@@ -64,14 +64,13 @@ export async function benchCalls(): Promise<void> {
         stock: await warmedUp(stock),
         plain: hasPlain ? await warmedUp(plain) : async () => 0,
       });
-      const [a, b, c] = [median(rates.ours), median(rates.stock), median(rates.plain)];
       rows.push([
         title,
         generation,
-        a,
-        b,
-        ratio(a, b),
-        hasPlain ? `${Math.round(c).toLocaleString('en')} (${ratio(c, b)})` : '',
+        median(rates.ours),
+        median(rates.stock),
+        ratio(rates.ours, rates.stock),
+        hasPlain ? ratio(rates.plain, rates.stock) : '',
       ]);
     }
   }

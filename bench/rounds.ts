@@ -22,6 +22,7 @@ export function printTable(title: string, head: string[], rows: (string | number
   console.log(`\n### ${title}\n\n${lines.join('\n')}`);
 }
 
-export function ratio(a: number, b: number): string {
-  return `${(a / b).toFixed(2)}x`;
+/** The median of the rounds' own ratios, in which a machine's drift from round to round cancels out. */
+export function ratio(a: number[], b: number[]): string {
+  return `${median(a.map((value, round) => value / (b[round] ?? NaN))).toFixed(2)}x`;
 }

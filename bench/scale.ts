@@ -32,12 +32,7 @@ export async function benchScale(): Promise<void> {
       rateOf(nodeRed, toBytes(prepare('2026', method, params)), ['"text":"fox"'], ms);
     for (const nodeRed of [few, many]) await rate(nodeRed, 3000);
     const rates = await alternate(7, { few: () => rate(few, 800), many: () => rate(many, 800) });
-    rows.push([
-      `${title}, a second`,
-      median(rates.few),
-      median(rates.many),
-      ratio(median(rates.few), median(rates.many)),
-    ]);
+    rows.push([`${title}, a second`, median(rates.few), median(rates.many), ratio(rates.few, rates.many)]);
   }
   let edition = 0;
   const deploy = async (nodeRed: NodeRed, count: number): Promise<number> => {

@@ -94,17 +94,15 @@ export async function benchSizes(): Promise<void> {
         ours: () => measure('ours', warmUp, work),
         stock: () => measure('stock', warmUp, work),
       });
-      const [ms = 0, stockMs = 0] = [ours, stock].map((runs) => median(runs.map((run) => run.ms)));
-      const [memory = 0, stockMemory = 0] = [ours, stock].map((runs) =>
-        median(runs.map((run) => run.megabytes)),
-      );
+      const [ms = [], stockMs = []] = [ours, stock].map((runs) => runs.map((run) => run.ms));
+      const [memory = [], stockMemory = []] = [ours, stock].map((runs) => runs.map((run) => run.megabytes));
       rows.push([
         `${title}, ${size / 1e6} MB`,
-        ms,
-        stockMs,
+        median(ms),
+        median(stockMs),
         ratio(stockMs, ms),
-        memory,
-        stockMemory,
+        median(memory),
+        median(stockMemory),
         ratio(memory, stockMemory),
       ]);
     }
