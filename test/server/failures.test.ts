@@ -215,6 +215,7 @@ describe('failures in a flow', () => {
           response(),
         ),
         fanOut('dropped', [debug()], [func('return null', { name: 'the filter' }), response()]),
+        chain(tool('unattributed'), func('node.error("no message")', { name: 'the reporter' }), response()),
         chain(tool('impatient', { timeout: '0.1' }), delay(400, { name: 'slow' }), response()),
         chain(resource('broken', 'test://broken'), boom(), response()),
         chain(
@@ -262,6 +263,10 @@ describe('failures in a flow', () => {
       await client.call('impatient'),
       /within 0\.1 s\. The last node that had the message was "slow"/,
     );
+  });
+
+  it('blame no call for an error that names no message', async () => {
+    assertFails(await (await host.connect('2026')).call('unattributed'), /timed out.*"the reporter"/);
   });
 
   inBoth('free a call that the client cancels', async (generation) => {
