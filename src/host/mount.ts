@@ -3,6 +3,7 @@ import type { Express, NextFunction, Request, Response } from 'express';
 import { watchDeploys } from './deploys';
 import type { NodeRed } from './node-red';
 import { pathKey } from './paths';
+import { keepShapesStable } from './stable-shapes';
 
 const MAX_BOOT_WAIT_MS = 20_000;
 
@@ -87,8 +88,11 @@ export class Mount {
 
   private takeEarly(req: IncomingMessage & { _body?: boolean }, res: ServerResponse): boolean {
     const key = keyOf(req.url);
-    // Tells the admin app's parser to leave the body unread: it stops at 5 MB and answers errors in HTML.
-    if (this.fullPaths.has(key)) req._body = true;
+    if (this.fullPaths.has(key)) {
+      // Tells the admin app's parser to leave the body unread: it stops at 5 MB and answers errors in HTML.
+      req._body = true;
+      keepShapesStable(req, res);
+    }
     const document = this.routes.documents.get(key);
     document?.(req, res);
     return document !== undefined;

@@ -20,13 +20,20 @@ export interface Body {
 }
 
 /** Reads and parses a request's body within the limits. Rejects with a `Refusal`. */
-export async function readBody(req: IncomingMessage, res: ServerResponse, limits: BodyLimits): Promise<Body> {
-  if (req.readableEnded) return parsedByHost(req, limits.maxBytes);
+export async function readBody(
+  req: IncomingMessage & { body?: unknown },
+  res: ServerResponse,
+  limits: BodyLimits,
+): Promise<Body> {
+  // An app that embeds Node-RED may have read the body already. The same checks apply to it.
+  if (req.readableEnded) return parseWhole(req.body ?? '', limits.maxBytes);
   const declared = Number(req.headers['content-length'] ?? limits.maxBytes);
   if (declared > limits.maxBytes) throw tooLarge(limits.maxBytes);
   if ((req.headers['content-encoding'] ?? 'identity') !== 'identity') {
     throw new Refusal(415, 'Send the request without a Content-Encoding.');
   }
+  // A small body has arrived by now, and needs no listeners or timer.
+  if (req.complete) return parseWhole(req.read() ?? '', limits.maxBytes);
   const reader = new BodyReader(req, res, limits, declared);
   try {
     const json = await reader.read();
@@ -36,9 +43,7 @@ export async function readBody(req: IncomingMessage, res: ServerResponse, limits
   }
 }
 
-/** An app that embeds Node-RED may have read the body already. The same checks apply to it. */
-function parsedByHost(req: IncomingMessage & { body?: unknown }, maxBytes: number): Body {
-  const { body = '' } = req;
+function parseWhole(body: unknown, maxBytes: number): Body {
   const json = Buffer.isBuffer(body)
     ? body
     : Buffer.from(typeof body === 'string' ? body : JSON.stringify(body));

@@ -130,7 +130,7 @@ export class FlowServer {
       // A deploy may have begun, or come and gone, while the body arrived.
       if (this.pause) await this.pause;
       caller = this.gate.readmit(caller) ?? (await this.gate.admit(req));
-      await this.endpoint.servePost(req, res, caller, { ...body, arrivedAt }, this.current().offering);
+      await this.endpoint.servePost(req, res, caller, { arrivedAt, ...body }, this.current().offering);
     } catch (error) {
       this.refusalFor(error).send(req, res, caller !== undefined);
     }
