@@ -16,6 +16,13 @@ function bundle(entry: string): string {
   return buildSync({ entryPoints: [entry], ...options }).outputFiles[0]?.text ?? '';
 }
 
+/** Fills in the rows that several forms share. */
+function withRows(html: string): string {
+  return html.replace(/<!-- row: (\w+) -->/g, (_marker, name: string) =>
+    readFileSync(`nodes/editor/form-rows/${name}.html`, 'utf8'),
+  );
+}
+
 /** Wraps the same-named file of every node type in the script tag that the editor looks for. */
 function collect(file: string, attribute: string): string {
   const types = readdirSync('nodes').filter((folder) => folder.startsWith('mcp-'));
@@ -28,7 +35,7 @@ function collect(file: string, attribute: string): string {
 function assembleEditor(): void {
   const style = `<style>${bundle('nodes/editor/style.css')}</style>\n`;
   const script = `<script type="text/javascript">${bundle('nodes/editor/index.ts')}</script>\n`;
-  writeFileSync(`${OUT}/index.html`, style + collect('form.html', 'data-template-name') + script);
+  writeFileSync(`${OUT}/index.html`, style + withRows(collect('form.html', 'data-template-name')) + script);
   cpSync('icons', `${OUT}/icons`, { recursive: true });
   cpSync('nodes/locales', `${OUT}/locales`, { recursive: true });
   writeFileSync(`${OUT}/locales/en-US/index.html`, collect('help.html', 'data-help-name'));
