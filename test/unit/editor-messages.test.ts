@@ -8,7 +8,7 @@ const catalogue = JSON.parse(readFileSync(join(NODES, 'locales/en-US/index.json'
 describe("the editor's message catalogue", () => {
   it('has every message that the forms and the code name', () => {
     const files = readdirSync(NODES, { recursive: true }).filter((file) =>
-      /^editor.*\.ts$|editor\.ts$|form\.html$/.test(file),
+      /^editor.*\.(ts|html)$|editor\.ts$|form\.html$/.test(file),
     );
     const source = files.map((file) => readFileSync(join(NODES, file), 'utf8')).join('\n');
     const keys = [...source.matchAll(/(?:\bt\('|data-i18n="(?:\[\w+\])?)([\w.-]+)['"]/g)].map(
