@@ -11,6 +11,11 @@ interface Waiter {
   resolve(step: Step): void;
 }
 
+/** A replica's address and a random id. The length comes first, since every message of every flow is tested. */
+export function isCallId(id: unknown): boolean {
+  return typeof id === 'string' && id.length === 40 && /^[0-9a-f]+$/.test(id);
+}
+
 /** One call, from its start to its one ending. */
 export class Call {
   readonly type: CallType;

@@ -14,6 +14,7 @@ interface CoreNode extends FlowNode {
   timer?: number;
   mode?: string;
   useparts?: boolean;
+  count?: number;
 }
 
 /** Whether nothing more can come of a message that this node has, by wire or by any other road. */
@@ -31,9 +32,9 @@ export function reportsCompletion({ type, func = '' }: CoreNode): boolean {
   return type === 'function' && !/\bdone\b/.test(func);
 }
 
-/** Whether this is a Join that puts the message together with whichever others come. */
-export function joinsBlindly({ type, mode, useparts }: CoreNode, { parts }: Message): boolean {
-  return type === 'join' && mode === 'custom' && !(useparts && isObject(parts));
+/** Whether this is a Join that puts the message together with whichever others come. A count overrides `msg.parts`. */
+export function joinsBlindly({ type, mode, useparts, count }: CoreNode, { parts }: Message): boolean {
+  return type === 'join' && mode === 'custom' && !(useparts && !count && isObject(parts) && 'id' in parts);
 }
 
 /** The id of the node whose error a Catch node put on this message. */

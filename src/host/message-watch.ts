@@ -1,4 +1,4 @@
-import type { Call } from '../calls/call';
+import { isCallId, type Call } from '../calls/call';
 import { isObject } from '../util/values';
 import { joinsBlindly } from './core-nodes';
 import { FlowGraph, neighbour } from './flow-graph';
@@ -15,7 +15,7 @@ export class MessageWatch {
   private readonly trails = new Map<string, Trail>();
   /** `null` marks an id that two calls' messages have carried, and that therefore names neither. */
   private readonly byMessageId = new Map<unknown, Trail | null>();
-  private readonly joins = new JoinGuard();
+  private readonly joins = new JoinGuard((id) => this.trails.get(id)?.call);
   private readonly taps = new NodeTaps({
     onError: (node, error, msg) => isObject(msg) && this.trailOf(msg)?.failed(node, msg, error),
     onComplete: (node, msg) => isObject(msg) && this.trailOf(msg)?.completed(node),
@@ -83,10 +83,9 @@ export class MessageWatch {
     if (!source) return;
     try {
       if (source.type === 'join') this.joins.sending(source);
-      if (this.trails.size === 0) return;
       let destinations: Map<Message, string[]> | undefined;
       for (const { msg, destination } of events) {
-        if (msg.mcp === undefined && !this.byMessageId.has(msg._msgid)) continue;
+        if (msg.mcp === undefined && !isCallId(msg._msgid) && !this.byMessageId.has(msg._msgid)) continue;
         destinations ??= new Map();
         destinations.set(msg, [...(destinations.get(msg) ?? []), destination.id]);
       }
@@ -99,13 +98,15 @@ export class MessageWatch {
   private record(source: FlowNode, msg: Message, destinationIds: string[]): void {
     const trail = this.trailOf(msg);
     if (trail !== null) this.claim(msg._msgid, trail);
-    if (!trail) return;
     const targets = destinationIds.flatMap((id) => neighbour(source, id) ?? []);
-    if (this.isDeploying && targets.length < destinationIds.length) trail.stopped(source);
     for (const target of targets) {
-      this.taps.tap(target);
-      if (joinsBlindly(target, msg)) this.joins.entering(target, trail.call);
+      // Also for a call that is over: what it leaves in a Join would reach the next caller.
+      if (joinsBlindly(target, msg) && this.graph.mayLeadToAnswer(target))
+        this.joins.entering(target, msg, this.callIdOf(msg) ?? String(msg._msgid));
     }
+    if (!trail) return;
+    if (this.isDeploying && targets.length < destinationIds.length) trail.stopped(source);
+    for (const target of targets) this.taps.tap(target);
     trail.sent(source, msg, targets);
   }
 

@@ -1,3 +1,4 @@
+import { isCallId } from '../calls/call';
 import type { CallRecord } from '../calls/call-record';
 import type { Action, Receipt } from '../calls/calls';
 import type { Entry } from '../catalog/entry';
@@ -12,8 +13,6 @@ import type { Mount } from './mount';
 import type { FlowNode, Message, NodeRed } from './node-red';
 import type { NodeStatus } from './node-status';
 import { Servers, type ServerNode } from './servers';
-
-const CALL_ID = /^[0-9a-f]{40}$/;
 
 /** A node that uses a server. */
 export interface Member {
@@ -69,7 +68,7 @@ export class Runtime {
     const { running } = this.servers;
     const local = running.find(({ address }) => id.startsWith(address));
     if (local) return local.calls.command(id, action);
-    for (const { redisUrl, calls } of CALL_ID.test(id) ? running : []) {
+    for (const { redisUrl, calls } of isCallId(id) ? running : []) {
       try {
         if (redisUrl) return await calls.commandElsewhere(id, action);
       } catch (error) {

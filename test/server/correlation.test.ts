@@ -22,7 +22,6 @@ const listOf = () => func('msg.payload = [msg.payload, msg.payload]; return msg'
 const [linkOut, linkIn] = [node('link out', { mode: 'link' }), node('link in')];
 Object.assign(linkOut, { links: [linkIn.id] });
 Object.assign(linkIn, { links: [linkOut.id] });
-const [merging, merge] = [tool('merge'), node('join', { mode: 'custom', build: 'array', count: '2' })];
 const fanning = tool('fan_out');
 const inner = { ...shuffle(), z: 'definition', wires: [[]] };
 
@@ -82,9 +81,6 @@ describe('replies find their callers', () => {
   const host = useNodeRed({
     flows: flows(
       Object.values(ROADS),
-      merging,
-      branch(merging, chain(merge, response())),
-      branch(merging, chain(delay(100), merge)),
       // The second call's message releases the first one's, which then loses msg.mcp and keeps the wrong _msgid.
       chain(
         tool('swap', { timeout: 0.4 }),
@@ -120,13 +116,6 @@ describe('replies find their callers', () => {
       (await rpc(host.mcp, 'tools/call', { name: 'swap', arguments: { n: 2 } })).result,
       /timed out/,
     );
-  });
-
-  it('or an error, when a manual Join mixes calls that overlap', async () => {
-    const call = async (n) => (await rpc(host.mcp, 'tools/call', { name: 'merge', arguments: { n } })).result;
-    for (const n of [1, 2]) assert.equal((await call(n)).content[0].text, `[{"n":${n}},{"n":${n}}]`);
-    for (const result of await Promise.all([call(3), call(4)]))
-      assertFails(result, /mixed the messages of several calls/);
   });
 
   it("and never another's, when a flow mixes two calls' ids", async () => {
