@@ -113,10 +113,13 @@ describe('a fresh copy of the project', function () {
         );
         await nodeRed.deploy([...examples, ...hashing.map((item) => ({ ...item, z: tab }))]);
         const { token } = await get(`/mcp-flows/servers/${server}/access`);
-        assert.equal((await rpc(`${nodeRed.url}/mcp`, 'tools/list', {}, { headers: {} })).status, 401);
+        assert.equal(
+          (await rpc(`${nodeRed.url}/mcp/examples`, 'tools/list', {}, { headers: {} })).status,
+          401,
+        );
 
         for (const generation of GENERATIONS) {
-          const client = await connect(generation, `${nodeRed.url}/mcp`, { token });
+          const client = await connect(generation, `${nodeRed.url}/mcp/examples`, { token });
           assert.ok((await client.sdk.listTools()).tools.some(({ name }) => name === 'describe_file'));
           const file = {
             fileName: 'beispiel.txt',

@@ -5,7 +5,7 @@ import { assertFails, eventually, inBoth, useNodeRed } from '../support/harness'
 import { rpc } from '../support/http';
 
 describe('the examples', () => {
-  const host = useNodeRed({ flows: allExamples() });
+  const host = useNodeRed({ flows: allExamples() }, '/mcp/examples');
   const serverId = allExamples().find(({ type }) => type === 'mcp-server').id;
   const connect = async (generation, answers) =>
     host.connect(generation, { token: (await host.admin(`/${serverId}/access`)).token, ...answers });
@@ -35,6 +35,15 @@ describe('the examples', () => {
     const { resource } = (await client.call('shift_report')).content[0];
     assert.deepEqual([resource.mimeType, resource.text], ['text/csv', 'line,parts\r\nA,412\r\nB,388\r\n']);
     assert.match(resource.uri, /\/shift-report\.csv$/);
+  });
+
+  it('read a CSV file as Excel saves it', async () => {
+    const base64 = Buffer.from('\uFEFFline,parts\r\nLinie Ä,412\r\nB,388\r\n').toString('base64');
+    const file = { fileName: 'Schicht.CSV', mimeType: 'application/vnd.ms-excel', base64 };
+    assert.deepEqual(JSON.parse(await (await connect('2026')).text('read_table', { file })), [
+      { line: 'Linie Ä', parts: 412 },
+      { line: 'B', parts: 388 },
+    ]);
   });
 
   inBoth('serve a static resource and a template', async (generation) => {
@@ -89,6 +98,15 @@ describe('the examples', () => {
     assert.equal(await willing.text('switch_conveyor', { state: 'on' }), 'The conveyor is on.');
     const unwilling = await connect(generation, { elicit: () => ({ action: 'decline' }) });
     assertFails(await unwilling.call('switch_conveyor', { state: 'off' }), /declined/);
+  });
+
+  it('switch a machine off while an earlier question is unanswered', async () => {
+    let isAsked = false;
+    const absent = await connect('2026', { elicit: () => new Promise(() => (isAsked = true)) });
+    absent.call('switch_conveyor', { state: 'on' }).catch(() => {});
+    await eventually(() => assert.ok(isAsked));
+    const present = await connect('2026', { elicit: () => ({ action: 'accept', content: {} }) });
+    assert.equal(await present.text('switch_conveyor', { state: 'off' }), 'The conveyor is off.');
   });
 
   it('keep an audit log', async () => {

@@ -11,7 +11,7 @@ import { closeClients, connect, GENERATIONS } from './clients';
 export { sleep };
 
 /** Gives a suite a real Node-RED. `options` may be a function, for what is known only once the suite runs. */
-export function useNodeRed(options = {}) {
+export function useNodeRed(options = {}, path = '/mcp') {
   const host = {
     nodeRed: undefined,
     mcp: '',
@@ -22,7 +22,7 @@ export function useNodeRed(options = {}) {
   };
   before(async () => {
     host.nodeRed = await NodeRed.start(typeof options === 'function' ? await options() : options);
-    host.mcp = `${host.nodeRed.url}/mcp`;
+    host.mcp = host.nodeRed.url + path;
   });
   afterEach(closeClients);
   after(async () => {
