@@ -1,7 +1,7 @@
 import type { CallToolResult, ContentBlock } from '@modelcontextprotocol/server';
 import { formatBytes } from '../util/text';
-import { isObject } from '../util/values';
-import { FileEncoder, filesOf } from './outgoing-files';
+import { isArray, isObject } from '../util/values';
+import { FileEncoder, filesOf, isFile, toFile } from './outgoing-files';
 import { toPlainJson } from './plain-json';
 import { rawResult } from './raw-result';
 import type { Answer, AnswerContext, OutgoingFile, Reply, Shape } from './reply';
@@ -25,8 +25,8 @@ export function toolShape({ checkOutput, defaultType }: ToolShapeOptions): Shape
 
 function build(reply: Reply, context: AnswerContext, defaultType?: string): Answer {
   if (reply.isRaw) return { result: rawResult(reply.payload, 'CallToolResult') };
-  const files = filesOf(reply, defaultType);
-  if (files) return fileAnswer(files, reply.linksFiles ?? false, context);
+  const parts = filesOf(reply, defaultType) ?? textsAndFilesOf(reply);
+  if (parts) return fileAnswer(parts, reply.linksFiles ?? false, context);
 
   if (reply.payload === undefined || reply.payload === null) return { result: { content: [] } };
   const data = toPlainJson(reply.payload);
@@ -35,15 +35,24 @@ function build(reply: Reply, context: AnswerContext, defaultType?: string): Answ
   return { result: isObject(data) ? { content, structuredContent: data } : { content } };
 }
 
-function fileAnswer(files: OutgoingFile[], isLinked: boolean, context: AnswerContext): Answer {
+/** It takes a file object to make such a list: texts beside bare Buffers may be a row from a database. */
+function textsAndFilesOf(reply: Reply): (string | OutgoingFile)[] | undefined {
+  const { payload } = reply;
+  if (!isArray(payload) || !payload.some((item) => isFile(item) && 'fileName' in item)) return undefined;
+  if (!payload.every((item) => typeof item === 'string' || isFile(item))) return undefined;
+  return payload.map((item) => (typeof item === 'string' ? item : toFile(item, reply)));
+}
+
+function fileAnswer(parts: (string | OutgoingFile)[], isLinked: boolean, context: AnswerContext): Answer {
   const encoder = new FileEncoder();
-  const content = files.flatMap((file): ContentBlock[] => {
-    const { name, mimeType, bytes } = file;
-    const uri = context.keep(file, isLinked);
+  const content = parts.flatMap((part): ContentBlock[] => {
+    if (typeof part === 'string') return [{ type: 'text', text: part }];
+    const { name, mimeType, bytes } = part;
+    const uri = context.keep(part, isLinked);
     return [
       isLinked
         ? { type: 'resource_link', uri, name, mimeType, size: bytes.length }
-        : encoder.block(file, uri),
+        : encoder.block(part, uri),
       // For the clients that ignore every block but text.
       { type: 'text', text: `File: ${name} (${mimeType}, ${formatBytes(bytes.length)}) ${uri}` },
     ];

@@ -63,6 +63,11 @@ describe('files', () => {
       echoing('echo'),
       echoing('link', { files: 'link' }),
       answering(
+        tool('with_words'),
+        `msg.payload = ['2 rows', { fileName: 'a.csv', buffer: Buffer.from('1\\n2') }]`,
+      ),
+      answering(tool('row'), `msg.payload = ['Ada', Buffer.from([1])]`),
+      answering(
         tool('from_disk'),
         'msg.payload = Buffer.from([1]); msg.filename = "/srv/private/scan 1.pdf"',
       ),
@@ -167,6 +172,16 @@ describe('files', () => {
     const fromDisk = await client.call('from_disk');
     assert.equal(fromDisk.content[0].resource.mimeType, 'application/pdf');
     assert.doesNotMatch(JSON.stringify(fromDisk), /private/);
+  });
+
+  inBoth('sends texts beside file objects, and beside bare Buffers as data', async (generation) => {
+    const client = await host.connect(generation);
+    const [words, file] = (await client.call('with_words')).content;
+    assert.deepEqual(
+      [words.text, file.resource.mimeType, file.resource.text],
+      ['2 rows', 'text/csv', '1\n2'],
+    );
+    assert.equal(await client.text('row'), '["Ada","AQ=="]');
   });
 
   inBoth('lets only its own caller read a returned file, under a listed template', async (generation) => {
