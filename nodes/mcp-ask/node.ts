@@ -26,6 +26,7 @@ const NO_CALL: Verdict = {
 
 export function startAsk(node: FlowNode, config: NodeConfig, runtime: Runtime): void {
   const status = new NodeStatus(node, { busy: 'waiting' });
+  const warn = (problem: string): void => node.warn(problem);
   let isClosed = false;
   node.on('close', () => void (isClosed = true));
 
@@ -55,8 +56,8 @@ export function startAsk(node: FlowNode, config: NodeConfig, runtime: Runtime): 
 
     return async (msg, send) => {
       const request = kind.request({
-        message: settings.message?.(msg) || 'Go ahead?',
-        url: settings.url?.(msg) ?? '',
+        message: settings.message?.(msg, warn) || 'Go ahead?',
+        url: settings.url?.(msg, warn) ?? '',
       });
       const { payload } = msg;
       status.begin();

@@ -45,7 +45,7 @@ export function startNotify(node: FlowNode, config: NodeConfig, runtime: Runtime
     // Without a running server there is nobody to tell, and the status says why.
     if (!server) return;
     if (kind === 'list') return server.announceListChange(list);
-    const changed = uri?.(msg) ?? msg.topic;
+    const changed = uri?.(msg, (gap) => node.warn(gap)) ?? msg.topic;
     if (typeof changed !== 'string') throw new Error('set the URI in the node or in msg.topic');
     if (!server.catalog.resourceAt(changed)) throw new Error(`no resource has the URI ${quote(changed)}`);
     return server.announceUpdate(changed);

@@ -36,6 +36,12 @@ function checkUri(uri: string, node: FlowNode): string | undefined {
   return taken.includes(identityOf(uri)) ? t('problems.uriTaken') : undefined;
 }
 
+/** An `http in` node writes a variable as `/:id`, which here is fixed text. */
+function routeStyleHints(node: FlowNode): string[] {
+  const name = /\/:(\w+)/.exec(setting(node, 'resourceUri'))?.[1];
+  return name ? [t('hints.routeStyle', { name })] : [];
+}
+
 function checkId(id: string, node: FlowNode): string | undefined {
   const taken = neighboursOf(node, node.type).map((other) => setting(other, 'resourceId'));
   return checkName(id, node, node.asTool ? [...taken, ...otherToolNames(node)] : taken);
@@ -96,7 +102,7 @@ export const resource: NodeType = {
     cacheSeconds: { value: '', check: checkAmount },
   },
   describe: (node) => setting(node, 'resourceUri'),
-  hints: responseHints,
+  hints: (node) => [...responseHints(node), ...routeStyleHints(node)],
   prepare: (dialog) => {
     prepareEntry(dialog, 'resourceId');
     suggestMimeTypes(dialog.input('mimeType'));

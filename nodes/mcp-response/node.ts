@@ -35,7 +35,7 @@ export function startResponse(node: FlowNode, config: NodeConfig, runtime: Runti
       const flowError = outcome === 'success' ? undefined : runtime.watch.errorOf(msg);
       const isSuccess = outcome === 'success' || (outcome === 'auto' && !flowError);
       const action: Action = isSuccess
-        ? { reply: replyOf(msg, settings, canvasIdOf(node)) }
+        ? { reply: replyOf(msg, settings, node) }
         : {
             failure: failureOf(flowError, msg.payload, outcome === 'notFound', canvasIdOf(node)),
           };
@@ -54,7 +54,7 @@ export function startResponse(node: FlowNode, config: NodeConfig, runtime: Runti
 function replyOf(
   msg: Message,
   { format, files, fileName }: z.output<typeof Properties>,
-  nodeId: string,
+  node: FlowNode,
 ): Reply {
   return {
     payload: msg.payload,
@@ -62,8 +62,8 @@ function replyOf(
     linksFiles: files === 'link',
     mimeType: textOf(msg.mimeType),
     path: textOf(msg.filename),
-    fileName: textOf(fileName?.(msg)),
-    nodeId,
+    fileName: textOf(fileName?.(msg, (problem) => node.warn(problem))),
+    nodeId: canvasIdOf(node),
   };
 }
 

@@ -3,6 +3,15 @@ import { shorten } from '../util/text';
 import { pathOf } from './conversion';
 
 const MAX_FIELDS = 30;
+/** The formats that people and models most often get nearly right. */
+const FORMATS = new Map<unknown, string>([
+  [
+    'date-time',
+    'a date and time with a time zone, such as 2030-01-31T14:00:00Z or 2030-01-31T14:00:00+01:00',
+  ],
+  ['date', 'a date such as 2030-01-31'],
+  ['time', 'a time with a time zone, such as 14:00:00Z or 14:00:00+01:00'],
+]);
 
 /** Names each bad field and what was expected of it, so that a model can correct its call. */
 export function describeProblems(errors: ErrorObject[]): string {
@@ -35,6 +44,8 @@ function expectationOf({ keyword, params, message = 'is not valid' }: ErrorObjec
       return `must be ${JSON.stringify(params.allowedValue)}`;
     case 'type':
       return `must be of the type ${[params.type as string | string[]].flat().join(' or ')}`;
+    case 'format':
+      return FORMATS.has(params.format) ? `must be ${FORMATS.get(params.format)}` : message;
     default:
       return message;
   }

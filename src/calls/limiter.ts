@@ -1,7 +1,6 @@
 import type { Store } from '../store/store';
 import { messageOf } from '../util/text';
 import type { Call } from './call';
-
 import type { Limits } from './types';
 
 const MINUTE_MS = 60_000;
@@ -28,7 +27,9 @@ export class Limiter {
 
   /** Starts the call when the limits allow, or ends it. */
   async admit(call: Call, { callsPerMinute, callsAtOnce }: Limits, start: () => void): Promise<void> {
-    call.whereabouts = () => ({ text: 'It was still waiting for its turn, and did not run.' });
+    call.whereabouts = () => ({
+      text: 'It was still waiting for its turn, and did not run. Earlier calls are running or waiting for a person (callsAtOnce).',
+    });
     if (callsPerMinute) {
       const waitMs = await this.acquire(
         call,
@@ -36,7 +37,7 @@ export class Limiter {
         callsPerMinute,
         MINUTE_MS,
       );
-      const limit = `"${call.name}" allows ${callsPerMinute} calls a minute (callsPerMinute)`;
+      const limit = `"${call.name}" allows ${callsPerMinute} ${callsPerMinute === 1 ? 'call' : 'calls'} a minute (callsPerMinute)`;
       if (waitMs)
         call.end({ outcome: 'refused', message: `${limit}. Retry in ${Math.ceil(waitMs / 1000)} s.` });
     }

@@ -45,7 +45,7 @@ export function verdictOf(request: InputRequest, sent: unknown): Verdict | undef
 export function unsupported(request: InputRequest, has: ClientCapabilities): Verdict | undefined {
   const lacks = (what: string, missingCapabilities: ClientCapabilities): Verdict => ({
     action: 'unsupported',
-    reason: `This needs to ask at the client, and the client does not support ${what}.`,
+    reason: `The flow did not go ahead: it has to ask first, and this client does not support ${what}.`,
     missingCapabilities,
   });
   if (request.method === 'roots/list') return has.roots ? undefined : lacks('roots', { roots: {} });

@@ -74,12 +74,16 @@ describeEditor('the checks', (open) => {
       [tool('loop'), code('again', 'return null;', { wires: [['again']] })],
       [tool('disabledEnd'), response('off', { d: true })],
       [tool('unportable', { inputSchema: schema({ a: { type: 'array' } }), wires: [['out']] })],
+      [{ ...resource('routeStyle', 'home://devices/:id'), wires: [['out']] }],
     );
     const { editor } = await open([TAB, SERVER, ...subflow, ...nodes]);
     await eventually(async () =>
-      assert.deepEqual(await editor.hinted(), ['disabledEnd', 'loop', 'unportable']),
+      assert.deepEqual(await editor.hinted(), ['disabledEnd', 'loop', 'routeStyle', 'unportable']),
     );
     assert.deepEqual(await editor.problems(), {});
+    await editor.edit('routeStyle');
+    await editor.dialog.getByText('write {id}').waitFor();
+    await editor.done('cancel');
     await editor.edit('unportable');
     await editor.dialog.getByText('VS Code rejects a list without "items"').waitFor();
   });

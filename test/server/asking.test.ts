@@ -81,6 +81,12 @@ describe('mcp-ask', () => {
     assert.deepEqual([questions, await counts()], [['Start <Press & Co>?'], [1, 1]]);
   });
 
+  it('warns of a placeholder that has no value', async () => {
+    const from = host.nodeRed.log.length;
+    await ask('2026', 'confirm', { engine: 'Press' }, { elicit: () => YES });
+    await host.nodeRed.logged(/\[warn\].*is empty: the message has no msg\.payload\.machine/, from);
+  });
+
   inBoth('leaves by output 2, with the reason, for anything else', async (generation) => {
     const leaving = async (name, answers) => {
       const {

@@ -157,6 +157,19 @@ describe('conversion', () => {
     );
   });
 
+  it('shows how to write a date or a time, with examples that it accepts', () => {
+    for (const [format, value] of [
+      ['date-time', '2030-01-31T14:00:00'],
+      ['date', '31.01.2030'],
+      ['time', '14:00'],
+    ]) {
+      const checker = checkerFor({ type: 'string', format });
+      const [, examples] = /such as (.*)/.exec(checker.accept({ value }));
+      for (const example of examples.split(' or '))
+        assert.equal(checker.accept({ value: example }), undefined);
+    }
+  });
+
   it('keeps its answer short for a million wrong items', () => {
     const problem = checkerFor({ type: 'array', items: { type: 'number' } }).accept({
       value: Array(1e6).fill('x'),
