@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 
 /**
- * Express swaps the prototypes of each request and response. Before Node.js 24, a property that is added after
+ * Express swaps the prototypes of each request and response. On Node.js 20, a property that is added after
  * that gives the object a hidden class of its own, and all of Node's HTTP code then runs uncached. Adding those
  * properties first, with the values that they have anyway, changes nothing else.
  */

@@ -80,6 +80,14 @@ describeEditor(
         return copy(editor, 'Copy the token');
       };
       const [reader, writer] = [await add(''), await add('write')];
+      await editor.tab('connect');
+      assert.ok((await copy(editor, 'Copy the set-up')).includes(TOKEN));
+      await editor.dialog.getByLabel('Signs in as').selectOption({ index: 2 });
+      const setup = await copy(editor, 'Copy the set-up');
+      assert.deepEqual(
+        [TOKEN, reader, writer].map((token) => setup.includes(token)),
+        [false, false, true],
+      );
       await editor.done();
       await editor.deploy();
       const access = () => Promise.all([reader, writer, TOKEN].map((token) => toolsFor(url, token)));

@@ -1,3 +1,4 @@
+import type { NamedToken } from '../../../src/access/token-rules';
 import type { Dialog } from '../dialog/dialog';
 import { t } from '../host/i18n';
 import { isEnvReference } from '../host/settings';
@@ -16,13 +17,33 @@ export interface Hosting {
 const HIDDEN_TOKEN = '••••••••';
 const UNKNOWN_TOKEN = 'YOUR_TOKEN';
 
+/** Offers the named tokens, if there are any, and returns what gives the chosen token. */
+function prepareTokenChoice(dialog: Dialog, namedTokens: () => NamedToken[]): () => string {
+  const box = dialog.find('#mcp-token-choice');
+  const chosen = (): NamedToken | undefined => namedTokens().find(({ name }) => name && name === box.val());
+  dialog.onChange(() => {
+    const kept = chosen()?.name ?? '';
+    const named = namedTokens().map(({ name }) => option(name, name));
+    box
+      .empty()
+      .append(option('', t('connect.ownToken')), named)
+      .val(kept);
+    box.closest('.form-row').toggle(named.length > 0 && dialog.value('auth') === 'token');
+  });
+  return () => chosen()?.token ?? valueOf(dialog.find('#mcp-token'));
+}
+
 /** Shows the server's URL, and what to paste into the chosen client, as the form stands. */
-export function prepareClientSetup(dialog: Dialog, hosting: Hosting): void {
-  const tokenBox = dialog.find('#mcp-token');
+export function prepareClientSetup(
+  dialog: Dialog,
+  hosting: Hosting,
+  namedTokens: () => NamedToken[] = () => [],
+): void {
+  const chosenToken = prepareTokenChoice(dialog, namedTokens);
   const clients = Object.keys(SNIPPETS).map((client) => option(client, t(`clients.${client}.name`)));
   const clientBox = dialog.find('#mcp-client').append(clients);
   const client = (): Client => valueOf(clientBox) as Client;
-  const isTokenKnown = (): boolean => valueOf(tokenBox) !== '' && !isEnvReference(valueOf(tokenBox));
+  const isTokenKnown = (): boolean => chosenToken() !== '' && !isEnvReference(chosenToken());
 
   const url = (): string => {
     const path = dialog.value('path') || '/mcp';
@@ -49,12 +70,12 @@ export function prepareClientSetup(dialog: Dialog, hosting: Hosting): void {
   };
 
   const urlBox = dialog.find('#mcp-url').after(copyButton(t('connect.copyUrl'), url));
-  clientBox.after(copyButton(t('connect.copySetup'), () => snippet(valueOf(tokenBox))));
+  clientBox.after(copyButton(t('connect.copySetup'), () => snippet(chosenToken())));
   dialog.onChange(() => {
-    const isHidden = tokenBox.attr('type') === 'password';
+    const isHidden = dialog.find('#mcp-token').attr('type') === 'password';
     urlBox.val(url());
     dialog.find('#mcp-client-steps').text(t(`clients.${client()}.steps`));
-    dialog.find('#mcp-snippet').text(snippet(isHidden ? HIDDEN_TOKEN : valueOf(tokenBox)));
+    dialog.find('#mcp-snippet').text(snippet(isHidden ? HIDDEN_TOKEN : chosenToken()));
     dialog.find('#mcp-connect-hints').empty().append(hints().map(hint));
   });
 }

@@ -6,7 +6,7 @@ import { t } from '../host/i18n';
 import { RED } from '../host/red';
 import { note } from '../widgets/elements';
 import { prepareClientSetup } from './client-setup';
-import { prepareNamedTokens } from './named-tokens';
+import { namedTokensOf, prepareNamedTokens } from './named-tokens';
 import { prepareOwnToken } from './own-token';
 
 /** The server's tokens, or why they cannot be shown. */
@@ -31,5 +31,5 @@ export async function prepareConnect(dialog: Dialog): Promise<void> {
   tokenBox.prop('disabled', false);
   prepareOwnToken(dialog, access);
   prepareNamedTokens(dialog, access);
-  prepareClientSetup(dialog, { ...access, deployedPath });
+  prepareClientSetup(dialog, { ...access, deployedPath }, () => namedTokensOf(dialog, access));
 }

@@ -11,7 +11,10 @@ import { checkToken, DEPLOYED_SECRET, randomToken } from './tokens';
 
 const COLUMNS = ['name', 'scopes', 'token'] as const;
 
-function readTokens(credential: string): NamedToken[] {
+/** As the form stands. */
+export function namedTokensOf(dialog: Dialog, access: ServerAccess): NamedToken[] {
+  const credential = dialog.value('tokens');
+  if (credential === DEPLOYED_SECRET) return access.namedTokens;
   const saved = parseJson(credential);
   const entries = isArray(saved) ? saved.filter(isObject) : [];
   return entries.map(({ name, token, scopes }) => ({
@@ -37,7 +40,7 @@ export function prepareNamedTokens(dialog: Dialog, access: ServerAccess): void {
     return void parent.append(note(t('tokens.fromEnvironment', { name: credential })));
 
   const problems = new Map<NamedToken, JQuery>();
-  let current = credential === DEPLOYED_SECRET ? access.namedTokens : readTokens(credential);
+  let current = namedTokensOf(dialog, access);
   const showProblems = (): void => {
     for (const entry of current) problems.get(entry)?.text(checkEntry(entry, current) ?? '');
   };
