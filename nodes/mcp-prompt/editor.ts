@@ -1,7 +1,8 @@
+import { placeholdersOf } from '../../src/util/template';
 import { checkName, neighboursOf } from '../editor/checks/names';
 import { responseHints } from '../editor/checks/response-path';
 import { checkSchema } from '../editor/checks/schemas';
-import { checkMustache, placeholdersOf } from '../editor/checks/values';
+import { checkMustache } from '../editor/checks/values';
 import { ENTRY_PROPERTIES, LOOKUP, prepareEntry } from '../editor/dialog/entry';
 import type { NodeType } from '../editor/dialog/node-type';
 import { addFieldBuilder } from '../editor/fields/field-builder';
