@@ -25,7 +25,7 @@ export function toolShape({ checkOutput, defaultType }: ToolShapeOptions): Shape
 
 function build(reply: Reply, context: AnswerContext, defaultType?: string): Answer {
   if (reply.isRaw) return { result: rawResult(reply.payload, 'CallToolResult') };
-  const parts = filesOf(reply, defaultType) ?? textsAndFilesOf(reply);
+  const parts = filesOf(reply, defaultType) ?? textsAndFilesOf(reply, defaultType);
   if (parts) return fileAnswer(parts, reply.linksFiles ?? false, context);
 
   if (reply.payload === undefined || reply.payload === null) return { result: { content: [] } };
@@ -36,11 +36,11 @@ function build(reply: Reply, context: AnswerContext, defaultType?: string): Answ
 }
 
 /** It takes a file object to make such a list: texts beside bare Buffers may be a row from a database. */
-function textsAndFilesOf(reply: Reply): (string | OutgoingFile)[] | undefined {
+function textsAndFilesOf(reply: Reply, defaultType?: string): (string | OutgoingFile)[] | undefined {
   const { payload } = reply;
   if (!isArray(payload) || !payload.some((item) => isFile(item) && 'fileName' in item)) return undefined;
   if (!payload.every((item) => typeof item === 'string' || isFile(item))) return undefined;
-  return payload.map((item) => (typeof item === 'string' ? item : toFile(item, reply)));
+  return payload.map((item) => (typeof item === 'string' ? item : toFile(item, reply, defaultType)));
 }
 
 function fileAnswer(parts: (string | OutgoingFile)[], isLinked: boolean, context: AnswerContext): Answer {

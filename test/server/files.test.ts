@@ -66,6 +66,10 @@ describe('files', () => {
         tool('with_words'),
         `msg.payload = ['2 rows', { fileName: 'a.csv', buffer: Buffer.from('1\\n2') }]`,
       ),
+      answering(
+        resource('scan', 'scans://latest', { mimeType: 'image/png', asTool: true }),
+        `msg.payload = ['Page 1', { fileName: 'scan', buffer: Buffer.from([1]) }]`,
+      ),
       answering(tool('row'), `msg.payload = ['Ada', Buffer.from([1])]`),
       answering(
         tool('from_disk'),
@@ -181,6 +185,7 @@ describe('files', () => {
       [words.text, file.resource.mimeType, file.resource.text],
       ['2 rows', 'text/csv', '1\n2'],
     );
+    assert.equal((await client.call('scan')).content[1].mimeType, 'image/png');
     assert.equal(await client.text('row'), '["Ada","AQ=="]');
   });
 
